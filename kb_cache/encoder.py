@@ -1,0 +1,87 @@
+"""The sentence encoder: all-MiniLM-L6-v2 on ONNX Runtime."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+Vectors = NDArray[np.float32]
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+WIDTH = 384
+MAX_PIECES = 128  # the length that the model was trained on
+BATCH = 32
+
+
+def unit(vectors: NDArray[np.floating]) -> Vectors:
+    """Scale each row to length one; a zero row stays zero."""
+    length = np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True))
+    return (vectors / np.maximum(length, 1e-9)).astype(np.float32, copy=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One text as the encoder read it."""
+
+    vector: Vectors  # the whole text, of unit length
+    pieces: Vectors  # each word piece in its context
+    offsets: NDArray[np.int64]  # each piece's start and end in the text
+
+    def span(self, start: int, end: int) -> Vectors:
+        """The unit vector of the pieces within these characters."""
+        inside = (self.offsets[:, 0] < end) & (self.offsets[:, 1] > start)
+        return unit(self.pieces[inside].sum(axis=0))
+
+
+class Encoder:
+    """Turns text into unit vectors. `folder` holds `FILES`. Safe to share between threads."""
+
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self.folder = folder
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(
+            str(folder / FILES[0]), options, providers=["CPUExecutionProvider"]
+        )
+        self._tokenizer = Tokenizer.from_file(str(folder / FILES[1]))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """A vector for each text, from its first `MAX_PIECES` word pieces."""
+        ids = [self._tokenizer.encode(text).ids[:MAX_PIECES] for text in texts]
+        rows_by_length: dict[int, list[int]] = {}
+        for row, pieces in enumerate(ids):
+            rows_by_length.setdefault(len(pieces), []).append(row)
+        vectors = np.zeros((len(texts), WIDTH), np.float32)
+        for rows in rows_by_length.values():  # equal lengths need no padding
+            for first in range(0, len(rows), BATCH):
+                batch = rows[first : first + BATCH]
+                vectors[batch] = self._run([ids[row] for row in batch]).mean(axis=1)
+        return unit(vectors)
+
+    def read(self, text: str) -> Reading:
+        """Read a text of any length, window by window, so that time grows linearly."""
+        encoding: Encoding = self._tokenizer.encode(text)
+        opening, *ids, closing = encoding.ids
+        step = MAX_PIECES - 2
+        windows = [
+            self._run([[opening, *ids[first : first + step], closing]])[0]
+            for first in range(0, max(len(ids), 1), step)
+        ]
+        return Reading(
+            vector=unit(np.concatenate(windows).mean(axis=0)),
+            pieces=np.concatenate([window[1:-1] for window in windows]),
+            offsets=np.array(encoding.offsets[1:-1], np.int64).reshape(-1, 2),
+        )
+
+    def _run(self, rows: list[list[int]]) -> Vectors:
+        ids = np.array(rows, np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return self._session.run(None, inputs)[0]

@@ -1,0 +1,1 @@
+"""Text to meaning: repairs, senses, topics, vocabularies and domains."""

@@ -1,0 +1,73 @@
+"""What an utterance means: the results that the rest of the product passes around."""
+
+from dataclasses import dataclass
+
+from kb_cache.encoder import Vectors
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """The thing that some words stand for. `start` and `end` are character offsets into the text."""
+
+    start: int
+    end: int
+    text: str
+    title: str
+    uri: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """Words that the speaker took back. `start` and `end` are character offsets into the text."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A subject of the utterance. `because` holds the titles of the senses behind it."""
+
+    label: str
+    uri: str
+    score: float
+    because: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A word or phrase that is likely to be said next, and the topic or domain that it comes from."""
+
+    term: str
+    weight: float
+    topic: str
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word that the speaker meant: lower case, with its dictionary form and universal part of speech."""
+
+    start: int
+    end: int
+    text: str
+    lemma: str
+    pos: str
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """One utterance, labelled."""
+
+    text: str  # exactly what was heard or typed
+    words: tuple[Word, ...]  # without punctuation, fillers, repeats and what was taken back
+    repairs: tuple[Repair, ...]
+    senses: tuple[Sense, ...]
+    topics: tuple[Topic, ...]  # best first
+    vector: Vectors  # the encoder's unit vector of `spoken`
+
+    @property
+    def spoken(self) -> str:
+        """The words that were meant, in lower case and without punctuation."""
+        return " ".join(word.text for word in self.words)
