@@ -19,14 +19,14 @@ class Selector:
         self._domains = {}
         for folder in folders:
             if not folder.is_dir():
-                raise DomainError(f"{folder}: no such folder")
+                raise DomainError(folder, "no such folder")
             for path in sorted(folder.glob("*.yaml")):
                 try:
                     data = yaml.safe_load(path.read_bytes())
                     terms = data.get("terms", [])
                     texts = [path.stem, *terms, *data.get("examples", [])]
                 except (yaml.YAMLError, AttributeError) as error:
-                    raise DomainError(f"{path}: {' '.join(str(error).split())}") from error
+                    raise DomainError(path, str(error)) from error
                 self._domains[path.stem] = (folder.name, terms, texts, labeller.encoder.encode(texts))
         self.names = tuple(self._domains)
 

@@ -1,0 +1,92 @@
+"""The terms of an ontology: labels, synonyms and split identifiers of its classes and individuals."""
+
+import re
+from urllib.parse import unquote
+
+from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
+from rdflib.term import Node
+
+from topics.domains.content import Content, split_identifier
+
+# By local name, so that the vocabularies' several namespaces and versions all count.
+_NAME = re.compile(r"label|prefLabel|name|title")
+_SYNONYM = re.compile(
+    r"(alt|hidden)Label|alternateName|(has(Exact|Related|Narrow|Broad))?[sS]ynonym|IAO_0000118"
+)
+_DESCRIPTION = re.compile(r"label|prefLabel|title|description")
+_CREDIT = re.compile(r"creator|contributor|publisher|maker|author|license|imports|seeAlso|isDefinedBy")
+_NOT_A_THING = re.compile(r".*Property|Ontology|ConceptScheme|Datatype|Variable|Label|NodeShape")
+_STANDARD = re.compile(
+    r"http://www\.w3\.org/.*/(owl|rdf-schema|22-rdf-syntax-ns|XMLSchema|skos/core|swrlb?)#|http://purl\.org/dc/"
+)
+_CODE = re.compile(r"\d{3}|^[^a-zA-Z]*$|^[A-Z]?[\d ]+$")  # GO_0008150 or Q42 is nothing that people say
+_PARENT = (RDFS.subClassOf, RDF.type, SKOS.broader)
+_LITERAL_FORM = URIRef("http://www.w3.org/2008/05/skos-xl#literalForm")
+
+
+def read_ontology(graph: Graph, content: Content) -> None:
+    """Adds the most specific things first: they are the ones that people name."""
+    parents = {parent for link in _PARENT for parent in graph.objects(None, link)}
+    credited = {
+        node for link in set(graph.predicates()) if _is(_CREDIT, link) for node in graph.objects(None, link)
+    }
+    found = []
+    for node in {*graph.subjects(), *parents, *graph.objects(None, SKOS.narrower)}:
+        kinds = set(graph.objects(node, RDF.type))
+        if kinds & {OWL.Ontology, SKOS.ConceptScheme}:
+            found += [(False, 0, text, "") for text in _texts(graph, node, _DESCRIPTION)]
+        elif _is_thing(graph, node, kinds) and (node not in credited or OWL.Class in kinds):
+            found += [(node in parents, name.count(" "), name, str(node)) for name in _names(graph, node)]
+    for _, _, text, iri in sorted(found):
+        if iri:
+            content.add_term(text, iri)
+        else:
+            content.add_label(re.split(r"(?<=\w\w[.!?])\s", text)[0])
+
+
+def _is_thing(graph: Graph, node: Node, kinds: set[Node]) -> bool:
+    if not isinstance(node, URIRef) or _STANDARD.match(node):
+        return False
+    if any(_is(_NOT_A_THING, kind) and str(kind).startswith("http://www.w3.org/") for kind in kinds):
+        return False
+    return str(graph.value(node, OWL.deprecated)).lower() != "true"
+
+
+def _names(graph: Graph, node: Node) -> set[str]:
+    # A label such as CoffeeTable is an identifier too; iPhone and McDonald's are not.
+    labels = {
+        split_identifier(text) if re.fullmatch(r"\w*_\w*|[A-Z]+[a-z]{2,}[A-Z]\w*", text) else text
+        for text in _texts(graph, node, _NAME)
+    }
+    identifier = split_identifier(unquote(_local(node)))
+    if not _CODE.search(identifier):
+        labels.add(re.sub(r"( \d+)+$", "", identifier))  # Cup_1 and Cup_2 are both called cup
+    # Some ontologies give a thing's Wikipedia title as a comment in the language "wiki".
+    titles = {
+        re.sub(r" \(.*", "", comment)
+        for comment in graph.objects(node, RDFS.comment)
+        if isinstance(comment, Literal) and comment.language == "wiki"
+    }
+    return labels | titles | set(_texts(graph, node, _SYNONYM))
+
+
+def _texts(graph: Graph, node: Node, links: re.Pattern[str]) -> list[str]:
+    """The English or untagged texts at these links."""
+    texts = []
+    for link, value in graph.predicate_objects(node):
+        if _is(links, link):
+            forms = [value] if isinstance(value, Literal) else graph.objects(value, _LITERAL_FORM)
+            texts += [str(form) for form in forms if isinstance(form, Literal) and _is_english(form)]
+    return texts
+
+
+def _is_english(text: Literal) -> bool:
+    return (text.language or "en").lower().split("-")[0] == "en"
+
+
+def _is(pattern: re.Pattern[str], node: Node) -> bool:
+    return bool(pattern.fullmatch(_local(node)))
+
+
+def _local(node: Node) -> str:
+    return str(node).rstrip("/#").rpartition("#")[2].rpartition("/")[2].rpartition(":")[2]

@@ -1,0 +1,50 @@
+"""One file of the user's, and the limits that every format shares."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from topics.domains.errors import DomainError
+
+MAX_BYTES = 64 * 2**20
+MAX_DEPTH = 64  # of brackets, elements or indentation; deeper nesting overflows the parsers' stacks
+TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file's bytes as they were when it was read, so that later edits change nothing."""
+
+    path: Path
+    data: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise DomainError(path, f"larger than {MAX_BYTES // 2**20} MB; split it into several files")
+            return cls(path, path.read_bytes())
+        except OSError as error:
+            raise DomainError(path, f"cannot be read: {error.strerror}") from error
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def text(self) -> str:
+        """The text, with Unix line ends."""
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(self.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+        if match is None or "\0" in str(match):
+            raise self.error("not a text file; save it as UTF-8")
+        text = re.sub(r"\r+\n?", "\n", str(match))
+        # Pasting from a web page or a chat brings no-break spaces and code fences along.
+        return re.sub(r"(?m)^```\w*$", "", text.replace("\xa0", " "))
+
+    def error(self, cause: str, line: int | None = None) -> DomainError:
+        return DomainError(self.path, cause, line)
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
