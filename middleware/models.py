@@ -25,7 +25,7 @@ class _FetchedMeanwhile(Exception):
 
 
 class Models:
-    """`folder` defaults to $ABOUTNESS_MODELS, then to the user's cache. It can be copied to other machines."""
+    """`folder` defaults to $ABOUTNESS_MODELS, then to the user's cache. It can be copied elsewhere."""
 
     def __init__(self, folder: Path | None = None) -> None:
         default = os.environ.get("ABOUTNESS_MODELS") or user_cache_path("aboutness", False) / "models"

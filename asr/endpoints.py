@@ -1,0 +1,148 @@
+"""Finds where utterances begin and end. It counts audio and never the clock, so pace makes no difference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from asr.audio import NOTHING, RATE, Samples
+from asr.voice import FRAME, VoiceDetector
+
+ON, OFF = 0.5, 0.35  # the probability at which speech starts, and under which it stops
+SURE = 0.85  # speech reaches this; a clatter seldom does
+LEAD = 12  # frames kept before the detector fires, for a soft first sound
+TAIL = 4  # frames kept after it falls silent, for a soft last one
+MIN_VOICED = 3  # frames: less is a click
+
+
+def frames_in(seconds: float) -> int:
+    return round(seconds * RATE / FRAME)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    """An utterance, or its beginning. Times are seconds into the stream."""
+
+    samples: Samples
+    offset: float  # of the first sample
+    start: float  # of the speech
+    end: float
+    doubtful: bool
+
+
+class Boundary(Enum):
+    PAUSE = auto()  # the utterance may be over: `close` it, or let it go on
+    END = auto()  # it is over, or too long: `close` it
+
+
+class Endpointer:
+    """Follows one stream. With `pause_s` None, only `finish` and the limit of length end an utterance."""
+
+    def __init__(self, pause_s: float | None, hesitation_s: float, max_s: float) -> None:
+        self._pause = None if pause_s is None else max(frames_in(pause_s), TAIL)
+        self._hesitation = None if self._pause is None else max(frames_in(hesitation_s), self._pause)
+        self._max = frames_in(max_s)
+        self._detector = VoiceDetector()
+        self._unframed = NOTHING
+        self._offset = 0  # samples before the first frame that is kept
+        self._frames: list[Samples] = []
+        self._chances: list[float] = []
+        self._voiced: list[int] = []  # indices into the frames
+        self._speaking = False
+
+    @property
+    def is_open(self) -> bool:
+        return len(self._voiced) >= MIN_VOICED
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether `segment` is what the utterance will be, unless speech resumes."""
+        return self.is_open and self._quiet >= TAIL
+
+    @property
+    def spoken_s(self) -> float:
+        return (self._voiced[-1] + 1 - self._voiced[0]) * FRAME / RATE if self._voiced else 0.0
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Names the audio of `segment` without copying it."""
+        return self._offset, self._stop()
+
+    def push(self, samples: Samples) -> Iterator[Boundary]:
+        """Take in audio, stopping at each boundary for the caller to act on it."""
+        audio = np.concatenate([self._unframed, samples])
+        chances = self._detector.push(samples)
+        self._unframed = audio[len(chances) * FRAME :]
+        for number, chance in enumerate(chances.tolist()):
+            self._add(audio[number * FRAME : (number + 1) * FRAME], chance)
+            if not self.is_open:
+                self._forget_quiet()
+            elif self._quiet == self._hesitation or len(self._frames) >= self._max:
+                yield Boundary.END
+            elif self._quiet == self._pause:
+                yield Boundary.PAUSE
+
+    def finish(self) -> Iterator[Boundary]:
+        """The audio stops here. What follows is heard afresh."""
+        if len(self._unframed):
+            self._add(self._unframed, self._chances[-1] if self._chances else 0.0)
+        while self.is_open:
+            yield Boundary.END
+        self._drop(len(self._frames))
+        self._detector, self._unframed, self._speaking = VoiceDetector(), NOTHING, False
+
+    def skip(self, count: int) -> None:
+        """After `finish`: let this many samples go by unheard."""
+        self._offset += count
+
+    def segment(self) -> Segment:
+        """The open utterance as it would be if it ended now."""
+        stop = self._stop()
+        voiced = [index for index in self._voiced if index < stop]
+        samples = np.concatenate(self._frames[:stop])
+        return Segment(
+            samples,
+            offset=self._offset / RATE,
+            start=round((self._offset + voiced[0] * FRAME) / RATE, 3),
+            end=round((self._offset + min((voiced[-1] + 1) * FRAME, len(samples))) / RATE, 3),
+            doubtful=max(self._chances[:stop]) < SURE,
+        )
+
+    def close(self) -> None:
+        """Let go of `segment`. Audio after it is kept, so none is lost or heard twice."""
+        self._drop(self._stop())
+        self._drop(max(0, (self._voiced[0] if self._voiced else len(self._frames)) - LEAD))
+
+    @property
+    def _quiet(self) -> int:
+        return len(self._frames) - 1 - self._voiced[-1]
+
+    def _add(self, frame: Samples, chance: float) -> None:
+        self._speaking = chance >= (OFF if self._speaking else ON)
+        if self._speaking:
+            self._voiced.append(len(self._frames))
+        self._frames.append(frame)
+        self._chances.append(chance)
+
+    def _forget_quiet(self) -> None:
+        if not self._voiced or self._quiet >= LEAD:
+            self._drop(max(0, len(self._frames) - LEAD))
+
+    def _drop(self, count: int) -> None:
+        self._offset += sum(map(len, self._frames[:count]))
+        del self._frames[:count], self._chances[:count]
+        self._voiced = [index - count for index in self._voiced if index >= count]
+
+    def _stop(self) -> int:
+        if len(self._frames) >= self._max and self._quiet < TAIL:
+            return self._best_cut()
+        return min(len(self._frames), self._voiced[-1] + 1 + TAIL)
+
+    def _best_cut(self) -> int:
+        """The middle of the stretch that is least like speech, in the second half of the utterance."""
+        first = max(len(self._frames) // 2, self._voiced[0] + 1)
+        loudness = np.array([np.abs(frame).mean() for frame in self._frames[first:]])
+        activity = np.array(self._chances[first:]) + loudness / (loudness.max() + 1e-9)
+        span = min(2 * TAIL, len(activity))
+        return first + int(np.convolve(activity, np.hanning(span + 2)[1:-1], "valid").argmin()) + span // 2

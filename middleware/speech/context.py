@@ -1,0 +1,74 @@
+"""Feeds what a dialog is about back into recognition."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+from typing import TYPE_CHECKING, Any, Protocol
+
+from asr.engine import Bias, Hints
+
+if TYPE_CHECKING:
+    from topics.dialog import DialogState
+    from topics.interpreter import Interpretation, Interpreter
+
+    from topics.meaning import Term
+    from topics.selection import DomainState, Selector
+
+MAX_TERMS = 5000  # of each domain
+
+
+class Context(Protocol):
+    def bias(self) -> Bias:
+        """The bias for the next utterance. Called on the event loop, so it must be quick."""
+
+
+class DialogContext:
+    """The context of a dialog. `state` and `terms` are asked each time; `lock` guards the state."""
+
+    def __init__(
+        self,
+        interpreter: "Interpreter",
+        state: "Callable[[], DialogState]",
+        terms: Callable[[], Sequence[str]] = tuple,
+        lock: AbstractContextManager[Any] | None = None,
+    ) -> None:
+        self._interpreter, self._state, self._terms = interpreter, state, terms
+        self._lock = lock or nullcontext()
+
+    def bias(self) -> Bias:
+        state = self._state()
+        return _DialogBias(
+            tuple(self._terms()), self._interpreter.selector, state.domains, state.vocabulary, self._preview
+        )
+
+    def _preview(self, text: str) -> "Interpretation":
+        with self._lock:
+            return self._interpreter.preview(text, self._state())
+
+
+@dataclass(frozen=True, slots=True)
+class _DialogBias:
+    terms: tuple[str, ...]
+    selector: "Selector | None"
+    domains: "DomainState"
+    vocabulary: "tuple[Term, ...]"
+    preview: "Callable[[str], Interpretation]" = field(compare=False)
+
+    def before(self) -> Hints:
+        names = [self.domains.pinned] if self.domains.pinned else self.domains.current
+        return self._hints(names, self.vocabulary)
+
+    def after(self, text: str) -> Hints:
+        result = self.preview(text)
+        return self._hints(
+            [each.name for each in result.selection.candidates if each.selected], result.vocabulary
+        )
+
+    def _hints(self, names: Iterable[str], vocabulary: "Iterable[Term]") -> Hints:
+        selector = self.selector
+        lists = [
+            islice(selector.terms(name), MAX_TERMS) for name in names if selector and name in selector.names
+        ]
+        in_turns = filter(None, chain.from_iterable(zip_longest(*lists)))
+        return Hints((*self.terms, *in_turns), tuple(each.term for each in vocabulary))

@@ -1,0 +1,40 @@
+"""The [speech] table of the settings."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class SpeechSettings(BaseModel):
+    """How audio becomes text."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    engine: Literal["whisper", "vosk"] = "whisper"
+    """The recogniser."""
+    model: str | None = None
+    """A name or a folder. By default openai/whisper-base.en, or vosk-model-small-en-us-0.15."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where Whisper runs. `auto` takes CUDA if it works."""
+    workers: int | None = Field(None, ge=1, le=256)
+    """Utterances decoded at once. By default one for each core, up to 8."""
+    threads: int = Field(1, ge=1, le=64)
+    """Cores that each worker uses. More pays for models larger than base."""
+    bias: bool = True
+    """Whether the dialog's vocabulary, the domains' terms and the client's terms steer recognition."""
+    grammar: bool = False
+    """Vosk only: hear nothing but those terms."""
+    pause_s: float = Field(0.42, ge=0.1, le=10)
+    """The silence that ends an utterance, in seconds."""
+    hesitation_s: float = Field(1.2, ge=0.1, le=10)
+    """The silence that ends one that stops in mid-phrase, as after "the" or "uhm"."""
+    idle_s: float = Field(1.0, gt=0, le=3600)
+    """An open utterance ends when its audio is this many seconds overdue; in push-to-talk, ten times that."""
+    partial_s: float = Field(0.5, ge=0.1, le=30)
+    """Seconds of speech between partial results, at least."""
+    max_utterance_s: float = Field(25, ge=2, le=28)
+    """Longer speech is cut at its best pause."""
+    max_backlog_s: float = Field(60, ge=1, le=3600)
+    """Seconds of a stream's audio that may wait. Past that, it is not read until it catches up."""
+    max_wait_s: float = Field(2.0, gt=0, le=3600)
+    """New streams are refused while an utterance has waited this many seconds for a worker."""
