@@ -1,0 +1,70 @@
+"""aboutness serve"""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from middleware.cli import options
+from middleware.cli.console import print_json
+
+if TYPE_CHECKING:
+    from middleware.server.server import Server
+
+
+def command(
+    host: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Default 127.0.0.1. Any other needs --token or --allow.")
+    ] = None,
+    port: Annotated[
+        int | None, Option("--port", metavar="PORT", help="Default 2700; 0 picks a free one.")
+    ] = None,
+    wyoming_port: Annotated[
+        int | None, Option(metavar="PORT", help="Also speak Wyoming, for Home Assistant; 10300 is usual.")
+    ] = None,
+    token: Annotated[str | None, Option(metavar="SECRET", help="A token that clients must send.")] = None,
+    allow: Annotated[
+        list[str] | None, Option(metavar="NETWORK", help="A network whose clients need no token. Repeatable.")
+    ] = None,
+    no_speech: Annotated[
+        bool, Option("--no-speech", help="Take only text, and load no speech model.")
+    ] = False,
+    microphone: Annotated[
+        str | None, Option(metavar="DIALOG", help="Publish this machine's microphone as a dialog of this id.")
+    ] = None,
+    domains: options.Domains = None,
+    engine: options.Engine = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+    pack: options.Pack = None,
+    models: options.Models = None,
+    config: options.Config = None,
+) -> None:
+    """Run the server and its console."""
+    from middleware.configuration import load_settings
+    from middleware.server.process import run
+
+    server = {
+        "host": host,
+        "port": port,
+        "wyoming_port": wyoming_port,
+        "tokens": {"default": token},
+        "allowed_networks": allow,
+        "speech": False if no_speech else None,
+        "microphone": microphone,
+    }
+    speech = {"engine": engine, "model": model}
+    settings = load_settings(config, server=server, speech=speech, domains=domains, pack=pack, models=models)
+    run(settings, _announce_json if as_json else _announce)
+
+
+def _announce(server: "Server") -> None:
+    lines = [f"Serving at {server.url}/v1/stream, with the console at {server.url.replace('ws', 'http', 1)}/"]
+    if server.wyoming_port is not None:
+        lines.append(f"Wyoming is on port {server.wyoming_port}")
+    print(*lines, sep="\n", flush=True)
+
+
+def _announce_json(server: "Server") -> None:
+    fields = {"type": "serving", "url": server.url, "port": server.port, "wyoming_port": server.wyoming_port}
+    print_json(json.dumps(fields))

@@ -1,0 +1,33 @@
+"""The server's log, which holds nothing that was said unless the settings ask for it."""
+
+import logging
+import traceback
+from typing import Any
+
+from middleware.events import DialogEvent, Utterance
+from middleware.settings import ServerSettings
+
+log = logging.getLogger(__name__)
+
+FORMAT = "%(asctime)s %(levelname)s %(message)s"
+OURS = ("asr", "kb_cache", "middleware", "topics")
+
+
+class _Discreet(logging.Formatter):
+    def formatException(self, ei: Any) -> str:
+        """Where and what kind, without the message: a KeyError's, for one, may be a user's word."""
+        return "".join(traceback.format_tb(ei[2])) + f"{ei[0].__name__} (server.log_text shows its message)"
+
+
+def start_logging(settings: ServerSettings) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter((logging.Formatter if settings.log_text else _Discreet)(FORMAT))
+    # Below a warning, other libraries log frames, headers and URLs.
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    for package in OURS:
+        logging.getLogger(package).setLevel(settings.log_level.upper())
+
+
+def log_utterance(event: DialogEvent, user: str) -> None:
+    if isinstance(event, Utterance):
+        log.info("%r said %r: domain %r", event.dialog, event.text, event.domain)

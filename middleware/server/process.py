@@ -1,0 +1,60 @@
+"""The server as a whole process: its log, its signals and its file limit."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from middleware.server.logs import start_logging
+from middleware.server.server import Server, serve
+from middleware.settings import Settings
+
+log = logging.getLogger(__name__)
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+SPARE_FILES = 2_048  # for connections that are yet to be refused, the outputs and the models
+
+
+def run(settings: Settings, announce: Callable[[Server], None]) -> None:
+    """Serve until a signal, then drain. A second signal ends the process at once."""
+    start_logging(settings.server)
+    _allow_open_files(settings.limits.connections + SPARE_FILES)
+    _on_stop(signal.SIG_DFL)  # while the models load there is nothing to finish
+    asyncio.run(_serve_until_stopped(settings, announce))
+
+
+async def _serve_until_stopped(settings: Settings, announce: Callable[[Server], None]) -> None:
+    loop, stopped = asyncio.get_running_loop(), asyncio.Event()
+
+    def stop(*_: object) -> None:
+        _on_stop(signal.SIG_DFL)
+        loop.call_soon_threadsafe(stopped.set)
+
+    async with serve(settings) as server:
+        _on_stop(stop)
+        gc.freeze()  # what is loaded stays, and scanning it would stall every full collection
+        announce(server)
+        while not stopped.is_set():  # a signal that reaches another thread does not wake the loop
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stopped.wait(), 0.5)
+        log.info("draining")
+    log.info("stopped")
+
+
+def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:
+    for number in STOP_SIGNALS:  # not the loop's own handlers, which Windows lacks
+        signal.signal(number, handler)
+
+
+def _allow_open_files(wanted: int) -> None:
+    """The usual soft limit, 1,024 or 256, is below ours on connections."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < wanted:
+            with suppress(ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))

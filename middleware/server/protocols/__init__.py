@@ -1,0 +1,1 @@
+"""Each protocol only translates between its wire format and the pipeline."""

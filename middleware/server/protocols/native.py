@@ -1,0 +1,61 @@
+"""`/v1/stream`: audio, text and control in; events out."""
+
+import asyncio
+
+from middleware.events import Ready, Reply
+from middleware.faults import explain
+from middleware.messages import AudioOptions, Context, Flush, Message, Mute, Reset, Text
+from middleware.server.link import Link
+from middleware.server.parsing import parse_as, parse_message
+from middleware.stream import Stream
+
+MAX_UNSENT_REPLIES = 100
+
+
+async def serve_stream(link: Link) -> None:
+    service, target = link.service, link.target
+    pipeline = service.pipeline
+    target.refuse_misspelt([*AudioOptions.model_fields, "dialog", "token"])
+    given = {name: target.one(name) for name in AudioOptions.model_fields if name in target.query}
+    options = parse_as(AudioOptions, given, "bad_parameter")
+    replies: set[asyncio.Task[None]] = set()
+
+    def forward(reply: Reply) -> None:
+        if len(replies) >= MAX_UNSENT_REPLIES:
+            service.metrics.dropped.labels("replies").inc()
+            return
+        task = asyncio.create_task(link.emit(reply))
+        replies.add(task)
+        task.add_done_callback(replies.discard)
+
+    with pipeline.dialogs.hold(link.user, target.one("dialog")) as dialog:
+        speech = service.settings.speech
+        await link.emit(Ready(dialog=dialog.id, rate=options.rate, domains=pipeline.domains, speech=speech))
+        dialog.listeners.add(forward)
+        try:
+            async with Stream(pipeline, dialog, link.emit, options) as stream:
+                async for frame in link:
+                    try:
+                        if isinstance(frame, bytes):
+                            service.require_speech()
+                            await stream.feed(frame)
+                        else:
+                            await _obey(stream, parse_message(frame, service.limits))
+                    except Exception as error:
+                        await link.emit(explain(error))
+        finally:
+            dialog.listeners.discard(forward)
+
+
+async def _obey(stream: Stream, message: Message) -> None:
+    match message:
+        case Text():
+            await stream.say(message.text)
+        case Flush():
+            await stream.flush()
+        case Context():
+            await stream.steer(message)
+        case Reset():
+            await stream.reset()
+        case Mute():
+            stream.mute(message.on)

@@ -1,0 +1,97 @@
+"""`/v1/events`: the events of a user's dialogs, through a bounded queue for each subscriber."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+from typing import get_args
+
+from websockets.exceptions import ConnectionClosed
+
+from middleware.errors import Refused
+from middleware.events import DialogEvent, Error, Partial
+from middleware.server.link import Link
+from middleware.server.service import Service
+
+TYPES = tuple(kind.model_fields["type"].default for kind in get_args(DialogEvent))
+QUEUE = "subscribers"
+
+
+class _Subscription:
+    def __init__(self, link: Link) -> None:
+        query = link.target.query
+        link.target.refuse_misspelt(["dialog", "type", "token"])
+        self._link = link
+        self._dialogs = set(query.get("dialog", ()))
+        self._types = {name for names in query.get("type", TYPES) for name in names.split(",")}
+        if not self._types <= set(TYPES):
+            raise Refused("bad_parameter", f"type is one or more of: {', '.join(TYPES)}")
+        self._limit = link.service.limits.subscriber_events
+        self._dropped = link.service.metrics.dropped.labels(QUEUE)
+        self._woken = asyncio.Event()
+        self._ended = self._overflowed = False
+        self.queue: deque[DialogEvent] = deque()
+
+    def offer(self, event: DialogEvent, user: str) -> None:
+        if user != self._link.user or event.type not in self._types:
+            return
+        if self._dialogs and event.dialog not in self._dialogs:
+            return
+        if isinstance(event, Partial) and len(self.queue) > self._limit // 10:
+            self._dropped.inc()
+        elif self._overflowed or len(self.queue) >= self._limit:
+            self._dropped.inc()
+            self._overflowed = True
+        else:
+            self.queue.append(event)
+            self._woken.set()
+
+    def end(self) -> None:
+        self._ended = True
+        self._woken.set()
+
+    async def deliver(self) -> None:
+        """Send until the end. A subscriber that fell too far behind is told so, not left with a gap."""
+        while True:
+            while self.queue:
+                await self._link.emit(self.queue.popleft())
+            if self._overflowed:
+                raise Refused(
+                    "too_slow", f"more than {self._limit:,} events were unread (limits.subscriber_events)"
+                )
+            if self._ended:
+                return
+            self._woken.clear()
+            await self._woken.wait()
+
+
+class Subscriptions:
+    def __init__(self, service: Service) -> None:
+        self._open: set[_Subscription] = set()
+        service.metrics.dropped.labels(QUEUE)
+        service.metrics.watch_queue(QUEUE, lambda: sum(len(each.queue) for each in self._open))
+
+    async def serve(self, link: Link) -> None:
+        subscription = _Subscription(link)
+        unsubscribe = link.service.pipeline.subscribe(subscription.offer)
+        self._open.add(subscription)
+        reader = asyncio.create_task(_refuse_messages(link))
+        reader.add_done_callback(lambda _: subscription.end())
+        try:
+            await subscription.deliver()
+        finally:
+            unsubscribe()
+            self._open.discard(subscription)
+            reader.cancel()
+            await asyncio.wait([reader])
+
+    def end(self) -> None:
+        """Close each subscription once its queue is sent."""
+        for subscription in self._open:
+            subscription.end()
+
+
+async def _refuse_messages(link: Link) -> None:
+    with suppress(ConnectionClosed):
+        async for _ in link.socket:  # not the link's own frames, which end as soon as the server drains
+            await link.emit(Error(code="bad_message", message="/v1/events takes no messages; use /v1/stream"))
+            await asyncio.sleep(0)

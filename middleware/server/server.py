@@ -1,0 +1,155 @@
+"""Opens the ports once everything is loaded, and on the way out finishes what it had taken on."""
+
+import asyncio
+import logging
+import os
+import ssl
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import websockets.asyncio.server
+
+from middleware.errors import MiddlewareError, SettingsError
+from middleware.pipeline import Pipeline
+from middleware.server.access import Access
+from middleware.server.logs import log_utterance
+from middleware.server.microphone import publish_microphone
+from middleware.server.protocols.wyoming import WyomingClient
+from middleware.server.reloading import reload_on_change, snapshot
+from middleware.server.service import Service
+from middleware.server.web import Web
+from middleware.settings import ServerSettings, Settings
+
+log = logging.getLogger(__name__)
+
+HANDSHAKE_SECONDS = 30
+CLOSE_SECONDS = 2
+UNREAD_FRAMES = 4  # then the socket is left unread, and TCP slows the client down
+ACCEPT_BACKLOG = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """A server that is answering."""
+
+    service: Service
+    url: str
+    port: int
+    wyoming_port: int | None
+
+
+@asynccontextmanager
+async def serve(settings: Settings) -> AsyncIterator[Server]:
+    """Serve for the length of the block. Leaving it drains the server."""
+    Access(settings.server)  # wrong settings are better told before the models load than after
+    tls = _tls(settings.server)
+    files = snapshot(settings.domains)
+    with await asyncio.to_thread(Pipeline, settings) as pipeline:
+        if settings.server.speech:
+            await pipeline.load_recogniser()
+        await asyncio.to_thread(pipeline.label, "warm up the kitchen")  # the first text pays for lazy loading
+        service = Service(pipeline)
+        async with AsyncExitStack() as stack:
+            if settings.server.log_text:
+                stack.callback(pipeline.subscribe(log_utterance))
+            if settings.domains and settings.server.reload_domains:
+                await stack.enter_async_context(_running(reload_on_change(service, files)))
+            port = await stack.enter_async_context(_web_port(service, tls))
+            wyoming_port = await stack.enter_async_context(_wyoming_port(service))
+            stack.push_async_callback(_drain, service)
+            if settings.server.microphone is not None:
+                await stack.enter_async_context(publish_microphone(service, settings.server.microphone))
+            host = f"[{settings.server.host}]" if ":" in settings.server.host else settings.server.host
+            yield Server(service, f"{'wss' if tls else 'ws'}://{host}:{port}", port, wyoming_port)
+
+
+async def _drain(service: Service) -> None:
+    if late := await service.gate.drain(service.settings.drain_seconds):
+        log.warning("%d connections had not finished within server.drain_seconds, and were cut off", late)
+
+
+@asynccontextmanager
+async def _running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+@asynccontextmanager
+async def _web_port(service: Service, tls: ssl.SSLContext | None) -> AsyncIterator[int]:
+    web, settings = Web(service), service.settings
+    with _explain_port(settings.host, settings.port):
+        server = await websockets.asyncio.server.serve(
+            web.serve,
+            settings.host,
+            settings.port,
+            process_request=web.admit,
+            create_connection=web.connection,  # type: ignore[arg-type]
+            ssl=tls,
+            server_header=None,
+            compression=None,  # costs more than a frame of audio is worth, and memory for each connection
+            max_size=service.limits.frame_bytes,
+            max_queue=UNREAD_FRAMES,
+            open_timeout=HANDSHAKE_SECONDS,
+            close_timeout=CLOSE_SECONDS,
+            ping_timeout=None,  # a pong may wait behind minutes of audio; the pings let TCP find a dead peer
+            backlog=ACCEPT_BACKLOG,
+        )
+    try:
+        yield next(iter(server.sockets)).getsockname()[1]
+    finally:
+        web.subscriptions.end()
+        server.close(close_connections=False)
+        if server.handler_tasks:  # subscribers with events to read, and connections that never sent a request
+            await asyncio.wait(server.handler_tasks, timeout=CLOSE_SECONDS)
+        web.abort_connections()
+        await server.wait_closed()
+
+
+@asynccontextmanager
+async def _wyoming_port(service: Service) -> AsyncIterator[int | None]:
+    settings = service.settings
+    if settings.wyoming_port is None:
+        yield None
+        return
+    with _explain_port(settings.host, settings.wyoming_port):
+        server = await asyncio.start_server(
+            lambda reader, writer: WyomingClient(service, reader, writer).serve(),
+            settings.host,
+            settings.wyoming_port,
+            limit=service.limits.json_bytes,
+        )
+    try:
+        yield server.sockets[0].getsockname()[1]
+    finally:
+        server.close()
+
+
+@contextmanager
+def _explain_port(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror or error
+        raise MiddlewareError(f"cannot listen on {host} port {port}: {cause}; choose another") from None
+
+
+def _tls(settings: ServerSettings) -> ssl.SSLContext | None:
+    if settings.tls_certificate is None:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(settings.tls_certificate, settings.tls_key)
+    except OSError as error:
+        cause = (
+            "they are not a PEM certificate and its key"
+            if isinstance(error, ssl.SSLError)
+            else error.strerror
+        )
+        raise SettingsError(f"server.tls_certificate and server.tls_key: {cause}") from None
+    return context

@@ -1,0 +1,105 @@
+"""The web port: checks each request, then hands it to a page or to a websocket protocol."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
+
+from websockets.asyncio.server import ServerConnection
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from middleware.errors import Refused
+from middleware.faults import explain
+from middleware.server.link import Link
+from middleware.server.pages import Pages
+from middleware.server.parsing import Target
+from middleware.server.protocols.native import serve_stream
+from middleware.server.protocols.subscription import Subscriptions
+from middleware.server.protocols.vosk import serve_vosk
+from middleware.server.service import Service
+
+PROTOCOL_OF_PATH = {"/v1/stream": "stream", "/v1/events": "events"}
+
+
+def _protocol(path: str) -> str:
+    """vosk-server answers on any path, and its clients rely on that."""
+    path = path.rstrip("/")
+    if path.startswith("/v1") and path not in PROTOCOL_OF_PATH:
+        raise Refused(
+            "not_found", f"the websockets are {', '.join(PROTOCOL_OF_PATH)} and, for Vosk clients, /"
+        )
+    return PROTOCOL_OF_PATH.get(path, "vosk")
+
+
+def _header(request: Request, name: str) -> str | None:
+    values = request.headers.get_all(name)
+    if len(values) > 1:
+        raise Refused("bad_parameter", f"there is more than one {name} header")
+    return values[0] if values else None
+
+
+def _token(request: Request, target: Target) -> str | None:
+    scheme, _, token = (_header(request, "Authorization") or "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else target.one("token")
+
+
+class Web:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._pages = Pages(service)
+        self.subscriptions = Subscriptions(service)
+        self._protocols: dict[str, Callable[[Link], Awaitable[None]]] = {
+            "stream": serve_stream,
+            "events": self.subscriptions.serve,
+            "vosk": serve_vosk,
+        }
+        self._admitted: WeakKeyDictionary[ServerConnection, tuple[Target, str]] = WeakKeyDictionary()
+        self._connections: WeakSet[ServerConnection] = WeakSet()
+
+    def connection(self, *arguments: Any, **options: Any) -> ServerConnection:
+        """websockets itself keeps no list of the connections that have yet to send a request."""
+        self._connections.add(connection := ServerConnection(*arguments, **options))
+        return connection
+
+    def abort_connections(self) -> None:
+        for connection in self._connections:
+            if transport := getattr(connection, "transport", None):  # none before the TLS handshake
+                transport.abort()
+
+    async def admit(self, socket: ServerConnection, request: Request) -> Response | None:
+        """A page or a refusal; None lets a websocket open."""
+        try:
+            return await self._admit(socket, request)
+        except Exception as error:
+            return self._pages.refusal(error)
+
+    async def _admit(self, socket: ServerConnection, request: Request) -> Response | None:
+        access, target = self._service.access, Target.parse(request.path)
+        host, origin, token = _header(request, "Host"), _header(request, "Origin"), _token(request, target)
+        is_websocket = (_header(request, "Upgrade") or "").lower() == "websocket"
+        if not is_websocket and (page := self._pages.public(target)):
+            access.check_visitor(host, origin, token)
+            return page
+        user = access.user((socket.remote_address or [""])[0], host, origin, token)
+        if not is_websocket:
+            return await self._pages.private(target, user)
+        self._service.gate.check(brings_work=_protocol(target.path) != "events")
+        self._admitted[socket] = (target, user)
+        return None
+
+    async def serve(self, socket: ServerConnection) -> None:
+        gate = self._service.gate
+        link = Link(socket, self._service, *self._admitted.pop(socket))
+        protocol = _protocol(link.target.path)
+        with gate.occupy(protocol):
+            try:
+                await self._protocols[protocol](link)
+            except Exception as error:
+                event = explain(error)
+                await link.emit(event)
+                code = CloseCode.INTERNAL_ERROR if event.code == "internal" else CloseCode.POLICY_VIOLATION
+                await link.close(code, event.code)
+            else:
+                await link.close(
+                    CloseCode.GOING_AWAY if gate.state == "draining" else CloseCode.NORMAL_CLOSURE
+                )
