@@ -30,7 +30,7 @@ def load_settings(config: str | Path | None = None, **overrides: Any) -> Setting
     """
     config = config or os.environ.get(FILE_VARIABLE)
     layers = {str(config): _read_file(Path(config))} if config else {}
-    layers |= {"the environment": _read_environment(), "the options": overrides}
+    layers |= {"the environment": _read_environment(), "the options": _merge({}, overrides)}
     merged: Table = {}
     for layer in layers.values():
         _merge(merged, layer)
@@ -114,17 +114,17 @@ def _read_environment() -> Table:
     return table
 
 
-def _merge(below: Table, above: Mapping[str, Any]) -> None:
+def _merge(below: Table, above: Mapping[str, Any]) -> Table:
     for key, value in above.items():
         if isinstance(value, Mapping):
-            table = below[key] if isinstance(below.get(key), dict) else {}
-            _merge(table, value)
+            table = _merge(below[key] if isinstance(below.get(key), dict) else {}, value)
             if table or not value:  # a table of nothing but unset flags does not switch a section on
                 below[key] = table
         elif isinstance(value, str | Path) and KEYS.get(key, [None])[0] is list:
             below[key] = [value]
         elif value is not None:
             below[key] = value
+    return below
 
 
 def _meant(key: str) -> str | None:
@@ -151,6 +151,6 @@ def _explain(error: ErrorDetails, layers: Mapping[str, Table]) -> str:
 
 def _depth_reached(table: Any, path: list[str]) -> int:
     """How much of a key's path a layer sets. The deepest one is to blame for the value."""
-    if not path or not isinstance(table, Mapping) or table.get(path[0]) is None:
+    if not path or not isinstance(table, Mapping) or path[0] not in table:
         return 0
     return 1 + _depth_reached(table[path[0]], path[1:])

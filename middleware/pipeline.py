@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
     from middleware.listening import Audio
     from middleware.speech import Recogniser
+    from middleware.speech.files import Progress
 
 log = logging.getLogger(__name__)
 
@@ -233,11 +234,11 @@ class Pipeline:
         return names
 
     def _load_interpreter(self) -> "Interpreter":
-        from kb_cache.pack import Pack
         from topics.interpreter import Interpreter
         from topics.labeller import Labeller
 
         from kb_cache.encoder import Encoder
+        from kb_cache.pack import Pack
 
         labeller = Labeller(Pack(self.settings.pack), Encoder(self.models.encoder()), self.settings.strategy)
         return Interpreter(labeller, vocabulary_size=self.settings.vocabulary_size)

@@ -13,7 +13,7 @@ FORMAT = "%(asctime)s %(levelname)s %(message)s"
 OURS = ("asr", "kb_cache", "middleware", "topics")
 
 
-class _Discreet(logging.Formatter):
+class Discreet(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         """Where and what kind, without the message: a KeyError's, for one, may be a user's word."""
         return "".join(traceback.format_tb(ei[2])) + f"{ei[0].__name__} (server.log_text shows its message)"
@@ -21,7 +21,7 @@ class _Discreet(logging.Formatter):
 
 def start_logging(settings: ServerSettings) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter((logging.Formatter if settings.log_text else _Discreet)(FORMAT))
+    handler.setFormatter((logging.Formatter if settings.log_text else Discreet)(FORMAT))
     # Below a warning, other libraries log frames, headers and URLs.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in OURS:

@@ -1,0 +1,138 @@
+import asyncio
+import json
+import threading
+from contextlib import AsyncExitStack
+
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from middleware.workers import THREADS
+from tests.middleware.serving import KITCHEN, eventually, get, metric, silence, speech, stream, websocket
+
+BAD_MESSAGES = [
+    ("", "bad_json"),
+    ('{"type": "text", "text": "cut', "bad_json"),
+    ('{"type": "text", "text": "\\ud800"}', "bad_json"),
+    ('{"type": "mute", "on": NaN}', "bad_json"),
+    ("[]", "bad_message"),
+    ("{}", "unknown_type"),
+    ('{"type": ["text"]}', "unknown_type"),
+    ('{"type": "text"}', "bad_message"),
+    ('{"type": "text", "text": 5}', "bad_message"),
+    ('{"type": "mute", "on": "no"}', "bad_message"),
+    ('{"type": "context", "terms": "fridge"}', "bad_message"),
+    ('{"type": "context", "domian": "music"}', "bad_message"),
+    ('{"type": "context", "domain": "../kitchen"}', "unknown_domain"),
+    ('{"type": "text", "text": ' + "[" * 17 + "]" * 17 + "}", "too_deep"),
+    ("[" * 100_000, "too_deep"),
+    (json.dumps({"type": "text", "text": "a" * 10_001}), "text_too_long"),
+    (json.dumps({"type": "text", "text": "a" * 2**20}), "frame_too_large"),
+    (json.dumps({"type": "context", "terms": ["a"] * 5_001}), "too_many_terms"),
+    (json.dumps({"type": "context", "terms": ["a" * 201]}), "text_too_long"),
+    (b"ID3\x04\x00\x00" + bytes(100), "bad_audio"),
+]
+
+
+async def refusal(server, path="/v1/stream"):
+    with pytest.raises(InvalidStatus) as raised:
+        async with websocket(server, path):
+            pass
+    assert raised.value.response.status_code == 503
+    return json.loads(raised.value.response.body)["code"]
+
+
+async def test_every_bad_message_gets_a_code_and_the_stream_goes_on(server):
+    async with stream(server) as client:
+        for frame, code in BAD_MESSAGES:
+            await client.socket.send(frame)
+            assert (await client.next())["code"] == code, frame[:50]
+        assert (await client.say("fridge " * 1428 + "door"))["number"] == 1
+    assert await metric(server, "errors_total", code="too_deep") == 2
+
+
+async def test_a_frame_over_the_limit_gets_an_error_and_a_close(start_server):
+    async with start_server(limits={"frame_bytes": 4096}) as server, stream(server) as client:
+        await client.socket.send(bytes(4096))
+        await client.socket.send(bytes(4097))
+        assert [event["code"] for event in await client.rest()] == ["frame_too_large"]
+        assert client.socket.close_code == 1009
+
+
+async def test_connections_are_limited_even_when_they_come_at_once(start_server):
+    async with start_server(limits={"connections": 3}) as server:
+        async with AsyncExitStack() as stack:
+            attempts = (stack.enter_async_context(stream(server)) for _ in range(10))
+            results = await asyncio.gather(*attempts, return_exceptions=True)
+            assert sum(not isinstance(result, Exception) for result in results) == 3
+            assert await refusal(server, "/v1/events") == "too_many_connections"
+        await eventually(lambda: server.service.gate.state == "serving")
+
+
+async def test_dialogs_are_limited_for_each_user(start_server):
+    tokens = {"ann": "token-of-ann", "bob": "token-of-bob"}
+    async with start_server(limits={"dialogs": 2}, tokens=tokens) as server:
+        answers = []
+        for user, dialog in (("ann", 1), ("ann", 2), ("ann", 3), ("ann", 1), ("bob", 3)):
+            async with stream(server, f"token=token-of-{user}&dialog={dialog}") as client:
+                answers.append(client.ready.get("code"))
+    assert answers == [None, None, "too_many_dialogs", None, None]
+
+
+async def test_a_full_audio_backlog_slows_the_client_and_loses_nothing(start_server):
+    async with start_server(speech={"max_backlog_s": 1}) as server, stream(server) as client:
+        await client.audio((speech() + silence(20)) * 3)
+        heard = " ".join(event["text"] for event in await client.flush() if event["type"] == "utterance")
+    assert heard.lower().count("dishwasher") == 3
+
+
+@pytest.fixture
+def stall(monkeypatch):
+    """Makes a server's labelling wait for a signal, as if its cores were taken."""
+    go_on = threading.Event()
+
+    def apply(server):
+        interpreter = server.service.pipeline.interpreter
+        interpret = interpreter.interpret
+        monkeypatch.setattr(interpreter, "interpret", lambda *a: go_on.wait(20) and interpret(*a))
+        return go_on
+
+    yield apply
+    go_on.set()
+
+
+async def test_overload_refuses_new_streams_and_finishes_the_old(start_server, stall):
+    async with start_server(limits={"waiting_texts": 2}) as server, AsyncExitStack() as stack:
+        clients = [await stack.enter_async_context(stream(server)) for _ in range(THREADS + 2)]
+        speaker = await stack.enter_async_context(stream(server))
+        go_on = stall(server)
+        for client in clients:
+            await client.send("text", text=KITCHEN)
+        await eventually(lambda: server.service.gate.state == "overloaded")
+        health = await get(server, "/healthz")
+        assert (health.status_code, health.json()) == (503, {"status": "overloaded"})
+        assert await refusal(server) == await refusal(server, "/") == "overloaded"
+        assert await metric(server, "queue_depth", queue="labelling") == 2
+        watcher = await stack.enter_async_context(websocket(server, "/v1/events"))
+        await speaker.audio(speech()[:64000])
+        await eventually(lambda: metric(server, "dropped_total", queue="partials"))
+        go_on.set()
+        for _ in range(len(clients) + 1):
+            await watcher.next("utterance")
+        assert (await get(server, "/healthz")).status_code == 200
+
+
+async def test_a_greedy_client_waits_behind_a_polite_one(server):
+    order = []
+    server.service.pipeline.subscribe(
+        lambda event, _: event.type == "utterance" and order.append(event.dialog)
+    )
+    async with AsyncExitStack() as stack:
+        polite = await stack.enter_async_context(stream(server, "dialog=polite"))
+        greedy = [await stack.enter_async_context(stream(server)) for _ in range(30)]
+        for client in greedy:
+            for _ in range(3):
+                await client.send("text", text=KITCHEN * 4)
+        await eventually(lambda: len(order) >= 10)
+        before = len(order)
+        await polite.say(KITCHEN)
+        assert order.index("polite") - before < 15  # in order of arrival it would be 30
