@@ -4,8 +4,6 @@ from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     IPvAnyNetwork,
     NonNegativeFloat,
@@ -15,13 +13,8 @@ from pydantic import (
     model_validator,
 )
 
+from middleware.section import Section
 from middleware.speech.settings import SpeechSettings
-
-
-class Section(BaseModel):
-    """A table of the settings file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
 
 class Limits(Section):
