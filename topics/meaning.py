@@ -1,8 +1,10 @@
 """What an utterance means: the results that the rest of the product passes around."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from kb_cache.encoder import Vectors
+if TYPE_CHECKING:  # clients read these types without the encoder's libraries
+    from kb_cache.encoder import Vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,7 @@ class Meaning:
     repairs: tuple[Repair, ...]
     senses: tuple[Sense, ...]
     topics: tuple[Topic, ...]  # best first
-    vector: Vectors  # the encoder's unit vector of `spoken`
+    vector: "Vectors"  # the encoder's unit vector of `spoken`
 
     @property
     def spoken(self) -> str:

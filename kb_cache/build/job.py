@@ -1,0 +1,63 @@
+"""What every step of a build works with."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from kb_cache.build.progress import Progress
+from kb_cache.build.staging import load_table
+from kb_cache.dictionary import Dictionary
+from kb_cache.encoder import Encoder
+from kb_cache.storage import Folder
+
+BATCH = 50_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much a pack keeps, the most used first. The defaults fill about 40 MB."""
+
+    concepts: int = 170_000
+    vectors: int = 90_000  # concepts that keep a vector and a Bayes model
+    contexts: int = 8  # linked sentences behind each of those vectors
+    features: int = 120  # in each Bayes model
+    topics: int = 2_500
+    terms: int = 32_000
+    memory: int = 4_000_000_000  # bytes; the database spills to disk past half of it
+
+
+@dataclass(frozen=True)
+class Job:
+    database: DuckDBPyConnection  # holds the staged tables, and those that steps pass on
+    work: Path  # holds the staged text, and scratch files
+    out: Folder
+    dictionary: Dictionary
+    encoder: Encoder
+    limits: Limits
+    progress: Progress
+
+    def batches(self, query: str, *parameters: object) -> Iterator[list[tuple[Any, ...]]]:
+        """A query's rows, some at a time. Other queries may run meanwhile."""
+        with self.database.cursor() as cursor:
+            cursor.execute(query, parameters)
+            while batch := cursor.fetchmany(BATCH):
+                yield batch
+
+    def rows(self, query: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
+        return (row for batch in self.batches(query, *parameters) for row in batch)
+
+    def columns(self, query: str, *parameters: object) -> list[Any]:
+        """A query's columns, as arrays."""
+        return list(self.database.execute(query, parameters).fetchnumpy().values())
+
+    def table(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[object]]) -> None:
+        """Make a table of any number of rows, by way of a file: inserting them one by one is far slower."""
+        path = self.work / f"{name}.table"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+        load_table(self.database, name, columns, [path])
+        path.unlink()

@@ -1,0 +1,108 @@
+"""Counts the terms that share a paragraph, and keeps the pairs that do so well beyond chance."""
+
+import os
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kb_cache.build.progress import Progress
+from kb_cache.cooccurrence import COUNTS
+from kb_cache.phrases import longest
+from kb_cache.storage import Folder
+
+MAX_TERMS_A_PARAGRAPH = 80  # a longer one is cut up, or its pairs would grow with the square of its length
+MIN_COUNT, MIN_PMI = 3, 1.8
+LARGE = 100_000  # paragraphs; with fewer, both thresholds sink
+CHOSEN = (10, 2.2, 160)  # neighbours that a term keeps: at least, times the root of its count, at most
+
+
+class Paragraphs:
+    """The numbers of the terms in each paragraph."""
+
+    def __init__(self) -> None:
+        self._starts, self._terms = array("I", [0]), array("I")
+
+    def add(self, matches: Iterable[tuple[int, int, int]]) -> None:
+        terms = list(dict.fromkeys(longest(matches)))
+        for first in range(0, len(terms) - 1, MAX_TERMS_A_PARAGRAPH):
+            self._terms.extend(terms[first : first + MAX_TERMS_A_PARAGRAPH])
+            self._starts.append(len(self._terms))
+
+    def save(self, path: Path) -> None:
+        np.savez(path, starts=self._starts, terms=self._terms)
+
+
+def frequencies(parts: Sequence[Path], size: int) -> NDArray[np.int64]:
+    """In how many paragraphs each term stands."""
+    return sum((np.bincount(np.load(part)["terms"], minlength=size) for part in parts), np.zeros(size, np.int64))
+
+
+def strong_pairs(
+    parts: Sequence[Path], frequency: NDArray[np.int64], kept: NDArray[Any], memory: int, progress: Progress
+) -> sparse.csr_array:
+    """The symmetric counts among the `kept` terms, in that order, after pruning."""
+    paragraphs = sum(len(np.load(part)["starts"]) - 1 for part in parts)
+    workers = os.cpu_count() or 1
+    rows = max(1, min(memory // workers // (16 * max(len(kept), 1)), -(-len(kept) // workers)))
+    blocks = [slice(first, first + rows) for first in range(0, len(kept), rows)]
+    with ThreadPoolExecutor(workers) as pool:
+        results = pool.map(partial(_block, parts, frequency, kept, paragraphs), blocks)
+        chosen = list(progress.track(results, "Counting co-occurrences", len(blocks)))
+    counts = sparse.vstack(chosen, format="csr") if chosen else sparse.csr_array((0, 0))
+    return counts.maximum(counts.T)
+
+
+def _matrices(parts: Sequence[Path], size: int) -> Iterator[sparse.csr_array]:
+    for part in parts:
+        with np.load(part) as saved:
+            starts, terms = saved["starts"].astype(np.int32), saved["terms"].astype(np.int32)
+        yield sparse.csr_array((np.ones(len(terms), np.float32), terms, starts), (len(starts) - 1, size))
+
+
+def _block(
+    parts: Sequence[Path], frequency: NDArray[np.int64], kept: NDArray[Any], paragraphs: int, block: slice
+) -> sparse.csr_array:
+    """Some terms' best neighbours. Their whole rows of counts fit in memory, so nothing needs sorting."""
+    counts = np.zeros((len(kept[block]), len(kept)), np.float32)
+    for matrix in _matrices(parts, len(frequency)):
+        matrix = matrix[:, kept]
+        product = (matrix[:, block].T.tocsr() @ matrix).tocoo()
+        counts[product.row, product.col] += product.data
+    scale = min(paragraphs / LARGE, 1) ** 0.2
+    least, factor, most = CHOSEN
+    rate = np.maximum(frequency[kept], 1) / max(paragraphs, 1)
+    for term, row in enumerate(counts, block.start):
+        row[term] = 0
+        others = np.flatnonzero(row >= max(2, round(MIN_COUNT * scale)))
+        pmi = np.log(row[others] / (paragraphs * rate[term] * rate[others]))
+        strength = np.where(pmi > MIN_PMI * scale, np.sqrt(row[others]) * pmi, 0)
+        wanted = int(np.clip(factor * np.sqrt(frequency[kept[term]]), least, most))
+        best = others[np.argsort(-strength, kind="stable")[: min(wanted, np.count_nonzero(strength))]]
+        values = row[best]
+        row[:] = 0
+        row[best] = values
+    return sparse.csr_array(counts)
+
+
+def write_cooccurrence(
+    out: Folder, terms: Sequence[str], counts: sparse.csr_array, spoken: NDArray[Any], codes: NDArray[np.uint8]
+) -> None:
+    """Store the graph. `spoken`, from 0 to 1, and the vectors' `codes` are in the order of `terms`."""
+    trie = out.write_trie("terms", terms)
+    numbers = np.array([trie[term] for term in terms], np.int32)
+    order = np.argsort(numbers)
+    edges = counts[order][:, order].tocsr()
+    edges.sort_indices()
+    edges = edges.tocoo()
+    steps = np.searchsorted(COUNTS, edges.data).clip(1, len(COUNTS) - 1).astype(np.uint8)
+    out.write_table("terms.edges", len(terms), edges.row, others=edges.col.astype(np.uint16), counts=steps)
+    out.write_array("terms.totals", np.bincount(edges.row, COUNTS[steps], len(terms)).astype(np.float32))
+    out.write_array("terms.spoken", np.rint(spoken[order] * 255).astype(np.uint8))
+    out.write_array("terms.vectors", codes[order])

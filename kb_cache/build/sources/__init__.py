@@ -1,0 +1,1 @@
+"""The importer of the open sources behind the default pack."""

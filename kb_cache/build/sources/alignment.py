@@ -1,0 +1,123 @@
+"""Brings the sources' several spellings of one concept onto its English Wikipedia title."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from kb_cache.build import lexicon
+from kb_cache.build.glosses import described
+from kb_cache.build.sources.files import Sources
+from kb_cache.build.sources.inventory import Inventory
+from kb_cache.dictionary import Dictionary
+from kb_cache.names import looks_common, title, unqualified
+from kb_cache.words import fold
+
+# Gives the cosine of each pair of texts.
+Compare = Callable[[list[tuple[str, str]]], Iterable[float]]
+
+SAME_BY_GLOSS, SAME_BY_TITLE, SAME_IF_REDIRECTED = 0.68, 0.82, 0.5
+
+
+class Alignment:
+    def __init__(self, sources: Sources, found: Inventory, dictionary: Dictionary, compare: Compare) -> None:
+        self._found, self._dictionary = found, dictionary
+        self.uses: Counter[str] = Counter()
+        for (_, target), count in found.links.items():
+            self.uses[target] += count
+        listed = {member.title for subject in lexicon.subjects() for member in subject.members if member.title}
+        self._titles = {*self.uses, *found.simple, *found.english, *listed}
+        ranked = sorted(self._titles, key=lambda name: (name in found.english, self.uses[name], name))
+        self._cased = {name.lower(): name for name in ranked}
+        self.moves = {
+            source: target for source, target in found.hatnote_redirects.items() if source not in found.english
+        }
+        self.other_names: list[tuple[str, str]] = list(found.hatnote_redirects.items())
+        self._follow_redirects(sources, compare)
+        self._follow_spelling()
+        self._merge_twins(compare)
+
+    def __call__(self, name: str) -> str:
+        name = title(name)
+        for _ in range(4):  # bounded, as old redirects can form a loop
+            name = self.moves.get(name, name)
+        return name
+
+    def _loose(self, name: str) -> bool:
+        return name not in self._found.english and name not in self.moves and name not in self._found.ambiguous
+
+    def _text(self, name: str) -> str:
+        return described(name, self._found.glosses.get(name, ""))
+
+    def _follow_redirects(self, sources: Sources, compare: Compare) -> None:
+        lowered = {}
+        for source, target in sources.rows("redirects/dbpedia-*", 2):
+            if cased := self._cased.get(target.replace("_", " ")):
+                lowered[source.replace("_", " ")] = cased
+        doubtful = []
+        for name in sorted(filter(self._loose, self._titles)):
+            target = lowered.get(name.lower())
+            if target and target != name:
+                # Lower-casing has merged words with acronyms, and an article may outlive an old redirect.
+                if name in self._found.simple or self._dictionary.entry(name.lower()).kinds:
+                    doubtful.append((name, target))
+                else:
+                    self.moves[name] = target
+        likeness = compare([(self._text(name), self._text(target)) for name, target in doubtful])
+        for (name, target), cosine in zip(doubtful, likeness, strict=True):
+            if cosine > SAME_IF_REDIRECTED and (target in self._found.english or name not in self._found.simple):
+                self.moves[name] = target
+        for source, target in sources.rows("redirects/simple-*", 2):
+            if self._loose(source := title(source)) and source not in self._found.simple:
+                self.moves[source] = title(target)
+        self.other_names += [
+            (name, target)
+            for name, target in lowered.items()
+            if self._found.weights[target] + self.uses[target] >= 12
+            and re.fullmatch(r"[a-z]{2,}( [a-z]{2,}){1,2}", name)
+            and all(self._dictionary.entry(word).kinds for word in name.split())
+        ]
+
+    def _follow_spelling(self) -> None:
+        """Links that differ from an article's title in letter case or number alone."""
+        articles = self._found.english | self._found.simple
+        for name in filter(self._loose, self._titles):
+            spellings = [name.lower()]
+            if name not in articles:
+                spellings += [self._dictionary.singular(name.lower()), name.lower() + "s"]
+            for spelling in spellings:
+                if (other := self._cased.get(spelling, name)) != name and other in articles:
+                    self.moves[name] = other
+                    break
+
+    def _merge_twins(self, compare: Compare) -> None:
+        """A Simple English or outdated title, and an English one of the same name that says the same."""
+        found, named = self._found, defaultdict(set)
+        for name in found.english:
+            if found.weights[name] and looks_common(name):
+                named[fold(unqualified(name))].add(name)
+        for (anchor, target), count in found.links.items():
+            if anchor.islower() and count > 1 and self(target) in found.english:
+                named[fold(anchor)].add(self(target))
+        for member in (member for subject in lexicon.subjects() for member in subject.members):
+            for said in member.names if member.title and self(member.title) in found.english else ():
+                named[said].add(self(member.title or ""))
+        pairs = [
+            (name, other)
+            for name in sorted(filter(looks_common, filter(self._loose, self._titles)))
+            for other in sorted(named.get(fold(unqualified(name)), ()))
+        ]
+        glossed = np.array([name in found.glosses and other in found.glosses for name, other in pairs], bool)
+        texts = [
+            (self._text(name), self._text(other)) if both else (name, other)
+            for (name, other), both in zip(pairs, glossed, strict=True)
+        ]
+        margins = np.fromiter(compare(texts), float) - np.where(glossed, SAME_BY_GLOSS, SAME_BY_TITLE)
+        for margin, (name, other) in sorted(zip(margins, pairs, strict=True)):
+            bare = name == unqualified(name)
+            if bare and name not in found.glosses:
+                if other != unqualified(other):
+                    found.ambiguous.add(name)  # "Plate", beside "Plate (dishware)"
+            elif margin > (-0.1 if bare and unqualified(other) == name else 0):
+                self.moves[name] = other

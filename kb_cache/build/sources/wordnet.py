@@ -1,0 +1,82 @@
+"""WordNet's nouns, matched to articles: everyday priors, synonyms, glosses and broader terms."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from kb_cache.build import lexicon
+from kb_cache.build.glosses import described, gloss
+from kb_cache.build.sources.alignment import Alignment, Compare
+from kb_cache.build.sources.files import Sources
+from kb_cache.build.sources.inventory import CURATED, Inventory
+from kb_cache.build.staging import Staging
+from kb_cache.names import looks_common, unqualified
+from kb_cache.words import fold
+
+MATCH = 0.52
+# WordNet's counts come from books and newspapers; people at home talk more of things.
+TANGIBLE = {f"noun.{name}" for name in ("artifact", "food", "animal", "plant", "body", "substance")}
+TANGIBLE_BOOST = 2.5
+ANCESTORS = 4
+
+
+def stage_wordnet(sources: Sources, found: Inventory, align: Alignment, compare: Compare, out: Staging) -> None:
+    synsets = {synset["id"]: synset for synset in sources.records("wordnet/nouns")}
+    articles = _match(synsets, found, align, compare)
+    senses, main_names = defaultdict(list), defaultdict(list)
+    for lemma, kind, rank, synset, count in sources.rows("wordnet/senses", 5):
+        if kind == "n" and lemma.islower() and synset in synsets:
+            boost = TANGIBLE_BOOST if synsets[synset]["lexfile"] in TANGIBLE else 1
+            senses[lemma].append((articles.get(synset), boost * (int(count) + 2 / int(rank) ** 1.5)))
+            if rank == "1":
+                main_names[synset].append(lemma)
+    for lemma, uses in senses.items():
+        total = sum(weight for _, weight in uses)
+        for article, weight in uses:
+            out.everyday(lemma, article, weight / total)
+    for synset, article in articles.items():
+        out.page(article, "" if article in found.glosses else gloss(synsets[synset]["gloss"]), CURATED / 2)
+        for ancestor, steps in _ancestors(synsets, synset):
+            for name in {*main_names[ancestor], articles.get(ancestor, "")} - {""}:
+                out.hint(article, name, 0.95 * 0.92**steps)
+
+
+def _ancestors(synsets: dict[str, Any], synset: str) -> Iterator[tuple[str, int]]:
+    yield from ((topic, 3) for topic in synsets[synset]["topics"] if topic in synsets)
+    level = [synset]
+    for steps in range(ANCESTORS):
+        level = [above for each in level for above in synsets[each]["hypernyms"] if above in synsets]
+        yield from ((above, steps) for above in level)
+
+
+def _match(synsets: dict[str, Any], found: Inventory, align: Alignment, compare: Compare) -> dict[str, str]:
+    """Each synset's article: of those that its words can name, the one whose gloss agrees best."""
+    named = defaultdict(set)
+    for name in {*found.weights, *align.uses}:
+        if looks_common(name) and (found.weights[name] or name != unqualified(name) or align.uses[name]):
+            named[fold(unqualified(name))].add(align(name))
+    for (anchor, target), count in found.links.items():
+        if anchor.islower() and count > 1:
+            named[fold(anchor)].add(align(target))
+    for member in (member for subject in lexicon.subjects() for member in subject.members):
+        for name in member.names if member.title else ():
+            named[name].add(align(member.title or ""))
+    options, texts = [], []
+    for number, synset in synsets.items():
+        lemmas = [fold(lemma) for lemma in synset["members"] if lemma.islower()]
+        stated = align(synset["wikipedia"]) if synset["wikipedia"] else ""
+        text = described(", ".join(synset["members"][:3]), gloss(synset["gloss"]))
+        candidates = {stated, *(name for lemma in lemmas for name in named.get(lemma, ()))}
+        for article in sorted(candidates - {""}):
+            if article not in found.ambiguous:
+                agreeing = sum(article in named.get(lemma, ()) for lemma in lemmas)
+                bonus = 0.2 * (article == stated) + 0.04 * min(agreeing - 1, 2) + 0.03 * (article in found.english)
+                options.append((number, article, bonus))
+                texts.append((text, described(article, found.glosses.get(article, ""))))
+    scored = sorted(
+        (cosine + bonus, number, article)
+        for cosine, (number, article, bonus) in zip(compare(texts), options, strict=True)
+    )
+    best = {article: score for score, _, article in scored}
+    # An article is one meaning: a synset that fits it much worse than another does is a different one.
+    return {number: article for score, number, article in scored if score > max(MATCH, best[article] - 0.13)}

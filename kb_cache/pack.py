@@ -1,0 +1,150 @@
+"""Reads a pack. docs/pack.md describes its files."""
+
+import hashlib
+import json
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from kb_cache.bayes import Bayes
+from kb_cache.cooccurrence import Cooccurrence
+from kb_cache.dictionary import Dictionary
+from kb_cache.encoder import Vectors, unit
+from kb_cache.storage import Folder, Table
+from kb_cache.vectors import decompress
+
+if TYPE_CHECKING:
+    from kb_cache.tagger import Tagger
+
+DEFAULT = Path(__file__).parent / "default"
+CHECKED_BYTES = 32_000_000  # larger files would take too long to checksum at every start
+
+
+class TopicKind(IntEnum):
+    CATEGORY = 0  # from the sources
+    KIND = 1  # of everyday things, such as Furniture
+    SCENE = 2  # an everyday activity or subject, such as Gardening
+
+
+class Classifier(IntEnum):
+    """Logistic regressions on an utterance's vector."""
+
+    SPOKEN = 0  # everyday talk rather than encyclopedia prose
+    EMPTY = 1  # about nothing
+
+
+class Candidate(NamedTuple):
+    """One thing that a phrase can mean."""
+
+    node: int
+    written: float  # its share of the phrase's uses in an encyclopedia
+    everyday: float  # its share in everyday talk; what the shares leave has no article
+    proper: bool  # a name rather than a common noun
+
+
+class Pack:
+    """Articles and categories are nodes, numbered from 0. Topics, the categories that are fit to be
+    labels, have numbers of their own."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or DEFAULT
+        parts = Folder(self.folder)
+        self.manifest = parts.manifest(CHECKED_BYTES)
+        self.fingerprint = hashlib.sha256(json.dumps(self.manifest).encode()).hexdigest()[:16]
+        self.dictionary = Dictionary(self.folder)
+        self.bayes = Bayes(parts)
+        self.cooccurrence = Cooccurrence(parts)
+        self.topic_nodes = parts.array("topics.nodes")
+        self.topic_kinds = parts.array("topics.kinds")  # each one a `TopicKind`
+        self.topic_vectors = unit(parts.array("topics.vectors").astype(np.float32))
+        self.classifiers = parts.array("classifiers")  # weights, then the bias; rows as `Classifier` says
+        self._nodes = parts.trie("nodes")
+        self._proper = parts.array("nodes.proper")
+        self._slots = parts.array("nodes.slots")
+        self._codes = parts.array("nodes.vectors")
+        self._parents = parts.table("nodes.parents", "nodes")
+        self._topics = parts.table("nodes.topics", "topics", "weights")
+        self._surfaces = parts.trie("surfaces")
+        self._senses = parts.table("surfaces.senses", "nodes", "written", "everyday")
+        self._salience = parts.array("surfaces.salience")
+        self._words = parts.trie("words")
+        self._members = parts.table("topics.words", "words", "weights")
+
+    @cached_property
+    def tagger(self) -> "Tagger":
+        from kb_cache.tagger import Tagger  # spaCy takes most of a second to import
+
+        return Tagger(self.folder, self.dictionary)
+
+    def node(self, name: str) -> int | None:
+        """The number of an article's title or of "Category:" and a category's."""
+        return self._nodes.get(name)
+
+    def name(self, node: int) -> str:
+        return self._nodes.restore_key(node)
+
+    def senses(self, surface: str) -> list[Candidate]:
+        """What a folded phrase can mean."""
+        number = self._surfaces.get(surface)
+        if number is None:
+            return []
+        nodes, written, everyday = self._senses[number]
+        columns = (nodes, (written / 255) ** 2, (everyday / 255) ** 2, self._proper[nodes])
+        return [Candidate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+    def continues(self, phrase: str) -> bool:
+        """Whether some known phrase is this one and more words."""
+        return next(self._surfaces.iterkeys(phrase + " "), None) is not None
+
+    def salience(self, surface: str) -> float:
+        """How often the phrase is a link where it is written."""
+        number = self._surfaces.get(surface)
+        return 0.0 if number is None else (int(self._salience[number]) / 255) ** 2
+
+    def slot(self, node: int) -> int | None:
+        """The node's row among the vectors and in the Bayes model. Rare, unambiguous ones have none."""
+        slot = int(self._slots[node])
+        return None if slot < 0 else slot
+
+    def vectors(self, nodes: list[int]) -> Vectors:
+        """A vector for each node; zero for one that has none."""
+        slots = self._slots[nodes]
+        return decompress(self._codes[slots]) * (slots >= 0)[:, None]
+
+    def parents(self, node: int) -> list[int]:
+        """An article's categories, or a category's broader ones."""
+        return self._parents[node][0].tolist()
+
+    def children(self, node: int) -> list[int]:
+        return self._children[node][0].tolist()
+
+    def topics(self, node: int) -> dict[int, float]:
+        """How firmly the node belongs to each topic, from 0 to 1."""
+        return _weighted(self._topics, node)
+
+    def word_topics(self, word: str) -> dict[int, float]:
+        """The topics among whose words this one is, with its weight in each."""
+        number = self._words.get(word)
+        return {} if number is None else _weighted(self._word_topics, number)
+
+    def topic_words(self, topic: int) -> dict[str, float]:
+        """The words that people say under a topic, the most typical first."""
+        members = _weighted(self._members, topic)
+        return {self._words.restore_key(word): weight for word, weight in members.items()}
+
+    @cached_property
+    def _children(self) -> Table:
+        return Table.grouped(len(self._parents), self._parents.columns[0], self._parents.row_numbers())
+
+    @cached_property
+    def _word_topics(self) -> Table:
+        words, weights = self._members.columns
+        return Table.grouped(len(self._words), words, self._members.row_numbers(), weights)
+
+
+def _weighted(table: Table, row: int) -> dict[int, float]:
+    keys, weights = table[row]
+    return dict(zip(keys.tolist(), (weights / 255).tolist(), strict=True))
