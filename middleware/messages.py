@@ -26,7 +26,7 @@ class AudioOptions(_Request):
     partials: bool = True
     words: bool = False
     """Whether utterances carry word times."""
-    alternatives: int = Field(0, ge=0, le=MAX_ALTERNATIVES)
+    alternatives: int = Field(default=0, ge=0, le=MAX_ALTERNATIVES)
     """How many readings of the audio an utterance carries."""
 
 

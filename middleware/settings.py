@@ -39,10 +39,10 @@ class ServerSettings(Section):
     port: int = Field(2700, ge=0, le=65535)
     wyoming_port: int | None = Field(None, ge=0, le=65535)
     speech: bool = True  # false: text only, with no speech model in memory
-    tokens: dict[str, SecretStr] = {}  # a user's name, and that user's token
-    allowed_networks: list[IPvAnyNetwork] = []  # clients from these need no token
-    allowed_hosts: list[str] = []  # names by which clients without a token may call this server
-    allowed_origins: list[str] = []  # other sites whose pages may connect
+    tokens: dict[str, SecretStr] = Field(default_factory=dict)  # by the user's name
+    allowed_networks: list[IPvAnyNetwork] = Field(default_factory=list)  # whose clients need no token
+    allowed_hosts: list[str] = Field(default_factory=list)  # more names of this server
+    allowed_origins: list[str] = Field(default_factory=list)  # sites whose pages may connect
     tls_certificate: Path | None = None
     tls_key: Path | None = None
     microphone: str | None = None  # the id of a dialog that hears the local microphone
@@ -63,7 +63,7 @@ class ServerSettings(Section):
 
 class Settings(Section):
     version: Literal[1] = 1  # of the file's format
-    domains: list[Path] = []  # each folder is a group
+    domains: list[Path] = Field(default_factory=list)  # each folder is a group
     pack: Path | None = None
     models: Path | None = None
     cache: Path | None = None

@@ -4,26 +4,25 @@ import asyncio
 from collections.abc import AsyncIterator
 from itertools import count
 
-from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 from websockets.protocol import State
 
 from middleware.events import Error, Event
+from middleware.server.connection import Connection
 from middleware.server.gate import Draining
-from middleware.server.parsing import Target
 from middleware.server.service import Service
+from middleware.server.tasks import running
 
 FRAMES_A_TURN = 16
 
 
 class Link:
-    def __init__(self, socket: ServerConnection, service: Service, target: Target, user: str) -> None:
+    def __init__(self, socket: Connection, service: Service) -> None:
         self.socket = socket
         self.service = service
-        self.target = target
-        self.user = user
-        self._explain_large_frames()
+        self.target = socket.target
+        self.user = socket.user
 
     async def __aiter__(self) -> AsyncIterator[str | bytes]:
         """The client's frames, until it leaves or the server drains."""
@@ -38,7 +37,7 @@ class Link:
 
     async def emit(self, event: Event) -> None:
         if isinstance(event, Error):
-            self.service.metrics.errors.labels(event.code).inc()
+            self.service.metrics.count_error(event)
         await self.send(event.model_dump_json())
 
     async def send(self, text: str) -> None:
@@ -51,19 +50,16 @@ class Link:
         except ConnectionClosed:
             pass
         except TimeoutError:
-            self.service.metrics.errors.labels("too_slow").inc()
+            self.service.metrics.count_error(Error(code="too_slow", message="the client reads nothing"))
             self.socket.transport.abort()
 
     async def close(self, code: CloseCode, reason: str = "") -> None:
         # Frames that nobody reads any more would hide the client's answer to the closing handshake.
-        discard = asyncio.create_task(self._discard_frames())
         try:
-            async with asyncio.timeout(self.socket.close_timeout):
+            async with running(self._discard_frames()), asyncio.timeout(self.socket.close_timeout):
                 await self.socket.close(code, reason)
         except TimeoutError:
             self.socket.transport.abort()
-        finally:
-            discard.cancel()
 
     async def _discard_frames(self) -> None:
         try:
@@ -71,18 +67,3 @@ class Link:
                 await self.socket.recv(decode=False)
         except ConnectionClosed:
             pass
-
-    def _explain_large_frames(self) -> None:
-        """websockets closes as soon as a frame's header is over the limit. Put an `error` before that."""
-        protocol, fail, service = self.socket.protocol, self.socket.protocol.fail, self.service
-
-        def explain_and_fail(code: CloseCode | int, reason: str = "") -> None:
-            if code == CloseCode.MESSAGE_TOO_BIG and protocol.state is State.OPEN:
-                message = (
-                    f"a frame may have at most {service.limits.frame_bytes:,} bytes (limits.frame_bytes)"
-                )
-                protocol.send_text(Error(code="frame_too_large", message=message).model_dump_json().encode())
-                service.metrics.errors.labels("frame_too_large").inc()
-            fail(code, reason)
-
-        protocol.fail = explain_and_fail  # type: ignore[method-assign]

@@ -6,7 +6,7 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Enum, Gauge, Histogram, ProcessCollector
 from prometheus_client import generate_latest as render
 
-from middleware.events import DialogEvent, Utterance
+from middleware.events import DialogEvent, Error, Utterance
 from middleware.pipeline import Pipeline
 from middleware.server.gate import Gate, State
 
@@ -19,7 +19,7 @@ class Metrics:
         self._gate = gate
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self.errors = self._counter("errors", "Requests that were refused or failed.", ["code"])
+        self._errors = self._counter("errors", "Requests that were refused or failed.", ["code"])
         self.dropped = self._counter("dropped", "Events that were not delivered.", ["queue"])
         self.reloads = self._counter("domain_reloads", "Reloads of the domain folders.", ["result"])
         self._utterances = self._counter("utterances", "Utterances that were labelled.", ["kind"])
@@ -51,6 +51,9 @@ class Metrics:
     def watch_queue(self, name: str, depth: Callable[[], float]) -> None:
         """Report a queue's depth. Count what it drops with `dropped.labels(name).inc()`."""
         self._depths.labels(name).set_function(depth)
+
+    def count_error(self, error: Error) -> None:
+        self._errors.labels(error.code).inc()
 
     def _observe(self, event: DialogEvent, user: str) -> None:
         if isinstance(event, Utterance):

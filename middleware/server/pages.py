@@ -87,7 +87,7 @@ class Pages:
 
     def refusal(self, error: Exception) -> Response:
         event = explain(error)
-        self._service.metrics.errors.labels(event.code).inc()
+        self._service.metrics.count_error(event)
         status = STATUS_OF_CODE.get(event.code, HTTPStatus.BAD_REQUEST)
         refusal = response(event.model_dump_json().encode(), JSON, status)
         if status == HTTPStatus.UNAUTHORIZED:

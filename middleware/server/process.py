@@ -21,7 +21,7 @@ SPARE_FILES = 2_048  # for connections that are yet to be refused, the outputs a
 def run(settings: Settings, announce: Callable[[Server], None]) -> None:
     """Serve until a signal, then drain. A second signal ends the process at once."""
     start_logging(settings.server)
-    _allow_open_files(settings.limits.connections + SPARE_FILES)
+    allow_open_files(settings.limits.connections + SPARE_FILES)
     _on_stop(signal.SIG_DFL)  # while the models load there is nothing to finish
     asyncio.run(_serve_until_stopped(settings, announce))
 
@@ -49,7 +49,7 @@ def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:
         signal.signal(number, handler)
 
 
-def _allow_open_files(wanted: int) -> None:
+def allow_open_files(wanted: int) -> None:
     """The usual soft limit, 1,024 or 256, is below ours on connections."""
     if sys.platform != "win32":
         import resource

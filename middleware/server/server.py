@@ -4,27 +4,29 @@ import asyncio
 import logging
 import os
 import ssl
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import websockets.asyncio.server
 
 from middleware.errors import MiddlewareError, SettingsError
 from middleware.pipeline import Pipeline
 from middleware.server.access import Access
+from middleware.server.connection import Connection, Connections
 from middleware.server.logs import log_utterance
 from middleware.server.microphone import publish_microphone
 from middleware.server.protocols.wyoming import WyomingClient
 from middleware.server.reloading import reload_on_change, snapshot
 from middleware.server.service import Service
+from middleware.server.tasks import running
 from middleware.server.web import Web
 from middleware.settings import ServerSettings, Settings
 
 log = logging.getLogger(__name__)
 
-HANDSHAKE_SECONDS = 30
+HANDSHAKE_SECONDS = 30  # also the time for a page, such as a large ontology
 CLOSE_SECONDS = 2
 UNREAD_FRAMES = 4  # then the socket is left unread, and TCP slows the client down
 ACCEPT_BACKLOG = 1024
@@ -55,7 +57,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             if settings.server.log_text:
                 stack.callback(pipeline.subscribe(log_utterance))
             if settings.domains and settings.server.reload_domains:
-                await stack.enter_async_context(_running(reload_on_change(service, files)))
+                await stack.enter_async_context(running(reload_on_change(service, files)))
             port = await stack.enter_async_context(_web_port(service, tls))
             wyoming_port = await stack.enter_async_context(_wyoming_port(service))
             stack.push_async_callback(_drain, service)
@@ -71,25 +73,15 @@ async def _drain(service: Service) -> None:
 
 
 @asynccontextmanager
-async def _running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    task = asyncio.create_task(work)
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
-
-
-@asynccontextmanager
 async def _web_port(service: Service, tls: ssl.SSLContext | None) -> AsyncIterator[int]:
-    web, settings = Web(service), service.settings
+    web, connections, settings = Web(service), Connections(service), service.settings
     with _explain_port(settings.host, settings.port):
         server = await websockets.asyncio.server.serve(
-            web.serve,
+            web.serve,  # type: ignore[arg-type]  # the connections are of our own class
             settings.host,
             settings.port,
-            process_request=web.admit,
-            create_connection=web.connection,  # type: ignore[arg-type]
+            process_request=web.admit,  # type: ignore[arg-type]
+            create_connection=partial(Connection, connections),  # type: ignore[arg-type]
             ssl=tls,
             server_header=None,
             compression=None,  # costs more than a frame of audio is worth, and memory for each connection
@@ -105,9 +97,10 @@ async def _web_port(service: Service, tls: ssl.SSLContext | None) -> AsyncIterat
     finally:
         web.subscriptions.end()
         server.close(close_connections=False)
-        if server.handler_tasks:  # subscribers with events to read, and connections that never sent a request
+        connections.abort(connections.strangers)
+        if server.handler_tasks:  # subscribers with events to read
             await asyncio.wait(server.handler_tasks, timeout=CLOSE_SECONDS)
-        web.abort_connections()
+        connections.abort(connections.all)
         await server.wait_closed()
 
 
@@ -135,7 +128,7 @@ def _explain_port(host: str, port: int) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror or error
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
         raise MiddlewareError(f"cannot listen on {host} port {port}: {cause}; choose another") from None
 
 

@@ -1,15 +1,13 @@
 """The web port: checks each request, then hands it to a page or to a websocket protocol."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
-from weakref import WeakKeyDictionary, WeakSet
 
-from websockets.asyncio.server import ServerConnection
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from middleware.errors import Refused
 from middleware.faults import explain
+from middleware.server.connection import Connection
 from middleware.server.link import Link
 from middleware.server.pages import Pages
 from middleware.server.parsing import Target
@@ -53,27 +51,18 @@ class Web:
             "events": self.subscriptions.serve,
             "vosk": serve_vosk,
         }
-        self._admitted: WeakKeyDictionary[ServerConnection, tuple[Target, str]] = WeakKeyDictionary()
-        self._connections: WeakSet[ServerConnection] = WeakSet()
 
-    def connection(self, *arguments: Any, **options: Any) -> ServerConnection:
-        """websockets itself keeps no list of the connections that have yet to send a request."""
-        self._connections.add(connection := ServerConnection(*arguments, **options))
-        return connection
-
-    def abort_connections(self) -> None:
-        for connection in self._connections:
-            if transport := getattr(connection, "transport", None):  # none before the TLS handshake
-                transport.abort()
-
-    async def admit(self, socket: ServerConnection, request: Request) -> Response | None:
+    async def admit(self, socket: Connection, request: Request) -> Response | None:
         """A page or a refusal; None lets a websocket open."""
         try:
-            return await self._admit(socket, request)
+            response = await self._admit(socket, request)
         except Exception as error:
-            return self._pages.refusal(error)
+            response = self._pages.refusal(error)
+        if response and request.method == "HEAD":
+            response.body = b""
+        return response
 
-    async def _admit(self, socket: ServerConnection, request: Request) -> Response | None:
+    async def _admit(self, socket: Connection, request: Request) -> Response | None:
         access, target = self._service.access, Target.parse(request.path)
         host, origin, token = _header(request, "Host"), _header(request, "Origin"), _token(request, target)
         is_websocket = (_header(request, "Upgrade") or "").lower() == "websocket"
@@ -84,12 +73,12 @@ class Web:
         if not is_websocket:
             return await self._pages.private(target, user)
         self._service.gate.check(brings_work=_protocol(target.path) != "events")
-        self._admitted[socket] = (target, user)
+        socket.target, socket.user = target, user
         return None
 
-    async def serve(self, socket: ServerConnection) -> None:
+    async def serve(self, socket: Connection) -> None:
         gate = self._service.gate
-        link = Link(socket, self._service, *self._admitted.pop(socket))
+        link = Link(socket, self._service)
         protocol = _protocol(link.target.path)
         with gate.occupy(protocol):
             try:

@@ -21,7 +21,7 @@ from asr.files import AudioFile
 PATIENCE = 60  # seconds; every wait in these tests ends by this
 ROOT = Path(__file__).parents[2]
 DOMAINS = ROOT / "examples" / "domains"
-RECORDING = ROOT / "middleware" / "demo" / "demo.flac"
+RECORDING = ROOT / "middleware" / "demo" / "request.ogg"
 COMMAND = (sys.executable, "-m", "middleware.cli")
 KITCHEN = "take the orange from the fridge and close the dishwasher"
 WEATHER = "will it rain tomorrow or will there be snow"

@@ -11,6 +11,7 @@ from middleware.errors import Refused
 from middleware.events import DialogEvent, Error, Partial
 from middleware.server.link import Link
 from middleware.server.service import Service
+from middleware.server.tasks import running
 
 TYPES = tuple(kind.model_fields["type"].default for kind in get_args(DialogEvent))
 QUEUE = "subscribers"
@@ -74,15 +75,13 @@ class Subscriptions:
         subscription = _Subscription(link)
         unsubscribe = link.service.pipeline.subscribe(subscription.offer)
         self._open.add(subscription)
-        reader = asyncio.create_task(_refuse_messages(link))
-        reader.add_done_callback(lambda _: subscription.end())
         try:
-            await subscription.deliver()
+            async with running(_refuse_messages(link)) as reader:
+                reader.add_done_callback(lambda _: subscription.end())
+                await subscription.deliver()
         finally:
             unsubscribe()
             self._open.discard(subscription)
-            reader.cancel()
-            await asyncio.wait([reader])
 
     def end(self) -> None:
         """Close each subscription once its queue is sent."""

@@ -24,7 +24,7 @@ class Config(BaseModel):
     sample_rate: Rate = 8_000
     phrase_list: Terms | None = None
     words: bool = True
-    max_alternatives: int = Field(0, ge=0)
+    max_alternatives: int = Field(default=0, ge=0)
     model: Any = None
 
 
@@ -83,7 +83,7 @@ class _Results:
         if final or self._utterances or self._error:
             reply = final_result(self._utterances, config)
             if self._error:
-                link.service.metrics.errors.labels(self._error.code).inc()
+                link.service.metrics.count_error(self._error)
                 reply["error"] = self._error.model_dump(exclude={"type"})
             self._utterances, self._error = [], None
         if final:

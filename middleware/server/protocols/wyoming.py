@@ -4,6 +4,7 @@ exactly one transcript, and an error closes the connection."""
 import asyncio
 import io
 import re
+import socket
 import wave
 from contextlib import suppress
 from functools import partial
@@ -76,6 +77,8 @@ class WyomingClient:
 
     async def serve(self) -> None:
         try:
+            # Nothing else would ever notice an idle client that lost its power.
+            self._writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             user = self._service.access.user_of_address(self._peer)
             self._service.gate.check(brings_work=False)  # a mere `describe` is always answered
             with self._service.gate.occupy("wyoming"):
@@ -144,7 +147,7 @@ class WyomingClient:
             self._writer.transport.abort()
 
     async def _refuse(self, error: Error) -> None:
-        self._service.metrics.errors.labels(error.code).inc()
+        self._service.metrics.count_error(error)
         await self._send(Frame("error", {"text": error.message, "code": error.code}))
         with suppress(OSError):  # closing with input unread would reset the connection and lose the error
             self._writer.write_eof()

@@ -1,7 +1,7 @@
 import asyncio
 import json
 import threading
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -136,3 +136,17 @@ async def test_a_greedy_client_waits_behind_a_polite_one(server):
         before = len(order)
         await polite.say(KITCHEN)
         assert order.index("polite") - before < 15  # in order of arrival it would be 30
+
+
+async def test_a_client_that_never_finishes_its_request_is_dropped(server, monkeypatch):
+    monkeypatch.setattr("middleware.server.connection.MAX_STRANGERS", 2)
+    async with stream(server) as known:
+        first, second, third = [await asyncio.open_connection("127.0.0.1", server.port) for _ in range(3)]
+        third[1].write(b"GET / HTTP/1.1\r\n" + b"Filler: %s\r\n" % (b"a" * 4000) * 20)
+        for reader, _ in (first, third):
+            with suppress(ConnectionResetError):
+                assert await asyncio.wait_for(reader.read(), 10) == b""
+        assert not second[0].at_eof()
+        assert (await known.say(KITCHEN))["number"] == 1
+    for _, writer in (first, second, third):
+        writer.close()

@@ -54,7 +54,7 @@ async def test_push_to_talk_waits_for_the_flush_and_keeps_text_behind_it(server)
         assert (await client.say("typed first"))["number"] == 1
         await client.send("flush")
         await client.send("text", text="typed last")
-        heard = await client.next()
+        heard = await client.next("utterance")
         assert "dishwasher" in heard["words"][-1]["word"].lower()
         assert (await client.next("flushed", "utterance"))["type"] == "flushed"
         assert (await client.next("utterance"))["number"] == 3
@@ -172,3 +172,22 @@ async def test_every_kind_of_message_fits_the_published_schema(server):
         validator.validate(message)
     for wrong in ({}, {"type": "text"}, {"type": "utterance", "text": "hello"}):
         assert not validator.is_valid(wrong)
+
+
+async def test_the_servers_microphone_is_a_dialog_of_the_first_token(start_server, monkeypatch):
+    watching = asyncio.Event()
+
+    async def microphone(device):
+        yield silence(0.1)
+        await watching.wait()
+        yield speech() + silence(2)
+        await asyncio.Future()
+
+    monkeypatch.setattr("middleware.server.microphone.Microphone", microphone)
+    async with (
+        start_server(microphone="hall", tokens={"ann": "token-of-ann"}) as server,
+        websocket(server, "/v1/events?token=token-of-ann") as watcher,
+    ):
+        watching.set()
+        event = await watcher.next("utterance")
+    assert (event["dialog"], event["domain"]) == ("hall", "kitchen")

@@ -40,7 +40,7 @@ async def test_it_describes_itself_and_answers_pings(server):
 async def test_a_request_gets_one_transcript_and_its_topics_are_published(server):
     async with websocket(server, "/v1/events") as watcher, client_of(server) as client:
         await client.write_event(Transcribe(language="en-GB").event())
-        transcript = await transcribe(client, speech() + silence(2) + speech())
+        transcript = await transcribe(client, speech() + silence(25) + speech())
         assert transcript.text.lower().count("dishwasher") == 2
         assert transcript.context["domain"] == "kitchen"
         assert (await watcher.next("utterance"))["dialog"] == "wyoming-127.0.0.1"

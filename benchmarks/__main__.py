@@ -1,0 +1,49 @@
+"""Time every feature through every interface, and hold the figures against their targets.
+
+python -m benchmarks DATA [PART...]
+"""
+
+import argparse
+import asyncio
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.interfaces import audio, commands, text
+from benchmarks.interfaces.common import Data, Report
+
+INTERFACES = {
+    "text": text.measure,
+    "audio": audio.measure,
+    "commands": commands.measure,
+    "hour": commands.measure_hour,
+}
+# Benchmarks that are commands of their own, and their arguments.
+OTHERS: dict[str, list[str]] = {}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds eval/ and speech/")
+    parser.add_argument(
+        "parts", nargs="*", help=f"some of: {', '.join([*INTERFACES, *OTHERS])}; default: all"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="draws other inputs")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - {*INTERFACES, *OTHERS}:
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    data, report = Data(options.data, options.seed), Report()
+    for part in options.parts or [*INTERFACES, *OTHERS]:
+        print(f"\n== {part}", flush=True)
+        if part in INTERFACES:
+            asyncio.run(INTERFACES[part](data, report))
+        else:
+            arguments = [argument.format(data=options.data) for argument in OTHERS[part]]
+            if subprocess.run([sys.executable, "-m", *arguments], check=False).returncode:
+                report.missed.append(part)
+    if report.missed:
+        sys.exit("\nMissed: " + "; ".join(report.missed))
+
+
+if __name__ == "__main__":
+    main()

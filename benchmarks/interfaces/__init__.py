@@ -1,0 +1,1 @@
+"""Times the product through each of its interfaces."""

@@ -1,0 +1,121 @@
+"""Typed text through the library, the websockets and MQTT, and many clients at once."""
+
+import asyncio
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from statistics import median
+
+import aiomqtt
+
+from aboutness import Dialog, Pipeline
+from benchmarks.interfaces.common import Data, Report, Server, medians, next_event, say, server
+from middleware.server.process import allow_open_files
+
+CLIENTS = 200
+IDLE_STREAMS = 1_000
+IDLE_SECONDS = 20  # one round of pings
+
+
+async def measure(data: Data, report: Report) -> None:
+    allow_open_files(4 * IDLE_STREAMS)
+    with Pipeline(domains=data.domains) as pipeline:
+        await _library(data, report, pipeline)
+        async with server("--no-speech", "--domains", data.domains) as running:
+            await _one_client(data, report, running)
+            await _many_clients(data, report, running, pipeline)
+            report.row(
+                "Resident memory: server, text only, after all that", running.megabytes, "MB", most=400
+            )
+            await _idle(report, running)
+    await _mqtt(data, report)
+
+
+async def _library(data: Data, report: Report, pipeline: Pipeline) -> None:
+    encoder = pipeline.interpreter.labeller.encoder
+    for size, texts in data.sized_texts(500).items():
+        times = await medians({"ours": pipeline.label, "peer": lambda text: encoder.encode([text])}, texts)
+        report.row(f"Text, {size}: one MiniLM embedding", times["peer"], "ms")
+        report.row(f"Text, {size}: library", times["ours"], "ms")
+        report.row(f"Text, {size}: library over the embedding", times["ours"] / times["peer"], "x", most=4)
+
+
+async def _one_client(data: Data, report: Report, running: Server) -> None:
+    async with running.connect() as client:
+        for size, texts in data.sized_texts(200).items():
+            times = await medians({"": lambda text: say(client, text)}, texts)
+            report.row(f"Text, {size}: /v1/stream", times[""], "ms")
+        async with running.connect("/v1/events?type=utterance") as watcher:
+            for size, texts in data.sized_texts(200).items():
+                ways = {"": lambda text: asyncio.gather(say(client, text), next_event(watcher, "utterance"))}
+                report.row(f"Text, {size}: on to /v1/events", (await medians(ways, texts))[""], "ms")
+
+
+async def _many_clients(data: Data, report: Report, running: Server, pipeline: Pipeline) -> None:
+    async def talk(client: object, texts: list[str]) -> None:
+        for text in texts:
+            await say(client, text)
+
+    shares = [data.texts[number : CLIENTS * 5 : CLIENTS] for number in range(CLIENTS)]
+    dialogs = [Dialog() for _ in shares]
+    library, served = [], []
+    async with AsyncExitStack() as stack:
+        clients = [await stack.enter_async_context(running.connect()) for _ in shares]
+        for _ in range(3):
+            started = time.perf_counter()
+            count = len(
+                [pipeline.label(text, dialogs[n]).number for n in range(CLIENTS) for text in shares[n]]
+            )
+            library.append(count / (time.perf_counter() - started))
+            started = time.perf_counter()
+            await asyncio.gather(*map(talk, clients, shares))
+            served.append(count / (time.perf_counter() - started))
+    report.row("Texts a second: library", median(library), "/s")
+    report.row(f"Texts a second: {CLIENTS} websocket clients", median(served), "/s")
+    report.row(
+        "Texts a second: their share of the library's", 100 * median(served) / median(library), "%", least=70
+    )
+
+
+async def _idle(report: Report, running: Server) -> None:
+    before = running.megabytes
+    async with AsyncExitStack() as stack:
+        for _ in range(IDLE_STREAMS):
+            await next_event(await stack.enter_async_context(running.connect()), "ready")
+        cpu = running.cpu_seconds
+        await asyncio.sleep(IDLE_SECONDS)
+        share = 100 * (running.cpu_seconds - cpu) / IDLE_SECONDS
+        report.row(f"{IDLE_STREAMS:,} idle streams: share of one core", share, "%", most=2)
+        report.row(f"{IDLE_STREAMS:,} idle streams: memory", running.megabytes - before, "MB", most=50)
+
+
+async def _mqtt(data: Data, report: Report) -> None:
+    if not (mosquitto := shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")):
+        print("MQTT is left out: mosquitto is not installed")
+        return
+    async with (
+        _broker(mosquitto) as port,
+        aiomqtt.Client("127.0.0.1", port) as subscriber,
+        server("--no-speech", "--domains", data.domains, "--mqtt", f"mqtt://127.0.0.1:{port}") as running,
+        running.connect() as client,
+    ):
+        await subscriber.subscribe("aboutness/+/utterance")
+        for size, texts in data.sized_texts(200).items():
+            ways = {"": lambda text: asyncio.gather(say(client, text), anext(subscriber.messages))}
+            report.row(f"Text, {size}: on to an MQTT subscriber", (await medians(ways, texts))[""], "ms")
+
+
+@asynccontextmanager
+async def _broker(mosquitto: str) -> AsyncIterator[int]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    broker = await asyncio.create_subprocess_exec(mosquitto, "-p", str(port), stderr=subprocess.DEVNULL)
+    try:
+        await asyncio.sleep(0.5)
+        yield port
+    finally:
+        broker.terminate()
+        await broker.wait()

@@ -1,0 +1,74 @@
+"""websockets' connection, with limits on what a client can cost before it has shown who it is."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Any
+
+from websockets.asyncio.server import ServerConnection
+from websockets.frames import CloseCode
+from websockets.protocol import State
+
+from middleware.events import Error
+from middleware.server.parsing import Target
+from middleware.server.service import Service
+
+MAX_REQUEST_BYTES = 2**16
+MAX_STRANGERS = 1_500
+
+
+class Connections:
+    """All connections of a port. websockets itself knows only those that have opened a websocket."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.all: set[Connection] = set()
+        self.strangers: dict[Connection, None] = {}  # those that have yet to send a request, the oldest first
+
+    def abort(self, some: "Iterable[Connection]") -> None:
+        for connection in some:
+            connection.transport.abort()
+
+
+class Connection(ServerConnection):
+    target: Target  # these two are set when it is admitted
+    user: str
+
+    def __init__(self, connections: Connections, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._connections = connections
+        self._request_bytes = 0
+        self._fail = self.protocol.fail
+        self.protocol.fail = self._explain_and_fail  # type: ignore[method-assign]
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._connections.all.add(self)
+        strangers = self._connections.strangers
+        strangers[self] = None
+        if len(strangers) > MAX_STRANGERS:
+            del strangers[oldest := next(iter(strangers))]
+            oldest.transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self.request:
+            self._connections.strangers.pop(self, None)
+        else:
+            self._request_bytes += len(data)
+            if self._request_bytes > MAX_REQUEST_BYTES:
+                self.transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._connections.all.discard(self)
+        self._connections.strangers.pop(self, None)
+        super().connection_lost(exc)
+
+    def _explain_and_fail(self, code: CloseCode | int, reason: str = "") -> None:
+        """websockets closes as soon as a frame's header is over the limit. Put an `error` before that."""
+        if code == CloseCode.MESSAGE_TOO_BIG and self.protocol.state is State.OPEN:
+            service = self._connections.service
+            message = f"a frame may have at most {service.limits.frame_bytes:,} bytes (limits.frame_bytes)"
+            error = Error(code="frame_too_large", message=message)
+            service.metrics.count_error(error)
+            self.protocol.send_text(error.model_dump_json().encode())
+        self._fail(code, reason)
