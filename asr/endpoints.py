@@ -10,9 +10,9 @@ from asr.audio import NOTHING, RATE, Samples
 from asr.voice import FRAME, VoiceDetector
 
 ON, OFF = 0.5, 0.35  # the probability at which speech starts, and under which it stops
-SURE = 0.85  # speech reaches this; a clatter seldom does
+SURE = 0.9  # speech reaches this; a clatter seldom does
 LEAD = 12  # frames kept before the detector fires, for a soft first sound
-TAIL = 4  # frames kept after it falls silent, for a soft last one
+TAIL = 5  # frames kept after it falls silent, for a soft last one
 MIN_VOICED = 3  # frames: less is a click
 
 

@@ -8,6 +8,8 @@ from typing import Protocol
 
 from asr.audio import Samples
 
+UNKNOWN = "[unk]"  # in a grammar: any other speech
+
 
 @dataclass(frozen=True, slots=True)
 class Word:

@@ -10,10 +10,10 @@ from asr.errors import AudioError
 
 
 class PcmDecoder:
-    """Reads 16-bit mono PCM at `rate`, unless a WAV header says otherwise."""
+    """Reads 16-bit PCM at `rate`, unless a WAV header says otherwise."""
 
-    def __init__(self, rate: int) -> None:
-        self._layout = _checked(Layout(rate))
+    def __init__(self, rate: int, channels: int = 1) -> None:
+        self._layout = _checked(Layout(rate, channels))
         self._resampler: soxr.ResampleStream | None = None
         self._pending = b""
         self._at_start = True

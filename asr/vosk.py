@@ -11,10 +11,9 @@ from typing import Any
 import vosk
 
 from asr.audio import RATE, Samples, to_pcm
-from asr.engine import Abandoned, Bias, Request, Transcript, Word, ranked
+from asr.engine import UNKNOWN, Abandoned, Bias, Request, Transcript, Word, ranked
 from asr.errors import ModelError
 
-UNKNOWN = "[unk]"
 BLOCK = RATE // 5  # Vosk's result depends on how the audio is split, so it is always split alike
 
 

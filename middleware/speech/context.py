@@ -11,11 +11,11 @@ from asr.engine import Bias, Hints
 if TYPE_CHECKING:
     from topics.dialog import DialogState
     from topics.interpreter import Interpretation, Interpreter
-
     from topics.meaning import Term
     from topics.selection import DomainState, Selector
 
 MAX_TERMS = 5000  # of each domain
+FEW_TERMS = 40  # of all domains together
 
 
 class Context(Protocol):
@@ -57,6 +57,8 @@ class _DialogBias:
 
     def before(self) -> Hints:
         names = [self.domains.pinned] if self.domains.pinned else self.domains.current
+        if not names and self.selector and _are_few(self.selector):
+            names = self.selector.names  # saves the second pass
         return self._hints(names, self.vocabulary)
 
     def after(self, text: str) -> Hints:
@@ -72,3 +74,8 @@ class _DialogBias:
         ]
         in_turns = filter(None, chain.from_iterable(zip_longest(*lists)))
         return Hints((*self.terms, *in_turns), tuple(each.term for each in vocabulary))
+
+
+def _are_few(selector: "Selector") -> bool:
+    terms = chain.from_iterable(map(selector.terms, selector.names))
+    return next(islice(terms, FEW_TERMS, None), None) is None

@@ -160,7 +160,7 @@ class SpeechStream:
                 result = _final(transcript, segment, time.monotonic() - arrived)
         except Exception as error:
             if not self._abandoned:
-                log.error("the speech engine failed: %r", error)
+                log.debug("the speech engine failed", exc_info=True)
                 result = Failed(
                     f"the speech engine failed on this utterance: {error}", segment.start, segment.end
                 )

@@ -1,0 +1,2 @@
+description: Playing music
+terms: [song, album, playlist, artist, radio, volume, speaker, jazz, rock, next track]

@@ -1,0 +1,36 @@
+"""Speaks the tests' recordings with Piper's ljspeech voice (public domain).
+
+Usage: make_recordings.py VOICE.onnx
+Needs piper-tts, soundfile and soxr in an environment of their own: Piper is GPL, and no dependency of ours.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+from piper import PiperVoice, SynthesisConfig
+
+RATE = 16000
+SENTENCES = {
+    "yes": "Yes.",
+    "light": "Turn on the light.",
+    "apple": "Take the apple from the fridge.",
+    "tea": "I would like a cup of rooibos tea.",
+    "name": "Send the report to Siobhan Kowalczyk.",
+    "story": "The old ferry left the harbour at seven, carrying two horses, a piano, and a crate of lemons, "
+    "and by noon the wind had turned so sharply that the captain decided to wait behind the island.",
+}
+
+
+def speak(voice, text, pace=1.0):
+    chunks = list(voice.synthesize(text, SynthesisConfig(length_scale=pace)))
+    samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
+    return 0.7 * soxr.resample(samples, chunks[0].sample_rate, RATE)
+
+
+if __name__ == "__main__":
+    voice = PiperVoice.load(sys.argv[1])
+    for name, text in SENTENCES.items():
+        soundfile.write(Path(__file__).parent / "recordings" / f"{name}.ogg", speak(voice, text), RATE)
