@@ -22,6 +22,9 @@ from middleware.events import (
     TopicChanged,
     Utterance,
 )
+from middleware.outputs.envelope import Envelope
+from middleware.outputs.output import Output, Rejected, Retry
+from middleware.outputs.running import run_outputs
 from middleware.pipeline import Pipeline
 from middleware.schema import json_schema
 from middleware.settings import Settings
@@ -35,17 +38,21 @@ __all__ = [
     "Dialog",
     "DialogEvent",
     "DomainError",
+    "Envelope",
     "Error",
     "Event",
     "Flushed",
     "KnowledgeError",
     "MiddlewareError",
+    "Output",
     "Partial",
     "Pipeline",
     "Ready",
     "Refused",
+    "Rejected",
     "Repair",
     "Reply",
+    "Retry",
     "Sense",
     "Settings",
     "SettingsError",
@@ -58,4 +65,5 @@ __all__ = [
     "Utterance",
     "json_schema",
     "load_settings",
+    "run_outputs",
 ]

@@ -37,7 +37,9 @@ def load_settings(config: str | Path | None = None, **overrides: Any) -> Setting
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:
-        raise SettingsError(_explain(error.errors()[0], layers)) from None
+        # A mistyped key explains the missing one.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise SettingsError(_explain(first, layers)) from None
 
 
 def _types(annotation: Any) -> Iterator[Any]:
@@ -48,16 +50,24 @@ def _types(annotation: Any) -> Iterator[Any]:
 
 
 def _keys(model: type[BaseModel], within: str = "") -> Iterator[tuple[str, list[Any]]]:
-    """Every dotted key of the settings, and the types that its value may have."""
+    """Every dotted key of the settings, and the types of its value. `*` is a name that the user picks."""
     for name, field in model.model_fields.items():
         types = list(_types(field.annotation))
         yield within + name, types
         for inner in types:
             if isinstance(inner, type) and issubclass(inner, BaseModel):
-                yield from _keys(inner, f"{within}{name}.")
+                yield from _keys(inner, within + name + (".*." if types[0] is dict else "."))
 
 
 KEYS = dict(_keys(Settings))
+
+
+def _general(key: str) -> str:
+    """A key as `KEYS` has it."""
+    known = ""
+    for name in key.split("."):
+        known = f"{known}.{'*' if KEYS.get(known, [None])[0] is dict else name}".lstrip(".")
+    return known
 
 
 def _read_file(path: Path) -> Table:
@@ -81,7 +91,7 @@ def _anchor(value: Any, key: str, folder: Path) -> Any:
         return {name: _anchor(inner, f"{key}.{name}".lstrip("."), folder) for name, inner in value.items()}
     if isinstance(value, list):
         return [_anchor(item, key, folder) for item in value]
-    if isinstance(value, str) and Path in KEYS.get(key, ()):
+    if isinstance(value, str) and Path in KEYS.get(_general(key), ()):
         return folder / os.path.expanduser(value)  # noqa: PTH111 (Path's own raises for an unknown user)
     return value
 
@@ -99,7 +109,7 @@ def _read_environment() -> Table:
                 variable = PREFIX + meant.upper().replace(".", "__")
                 log.warning("%s is not a setting; did you mean %s?", name, variable)
             continue
-        types = KEYS.get(".".join(path), [str])
+        types = KEYS.get(_general(".".join(path)), [str])
         value: Any = text
         if text.startswith(("[", "{")) and types[0] is not str:
             try:
@@ -130,11 +140,11 @@ def _merge(below: Table, above: Mapping[str, Any]) -> Table:
 def _meant(key: str) -> str | None:
     """The known key that was probably meant: a close one in the same table, or else in any table."""
     table, _, name = key.rpartition(".")
-    for candidates in ([known for known in KEYS if known.rpartition(".")[0] == table], list(KEYS)):
-        by_name = {known.rpartition(".")[2]: known for known in reversed(candidates)}
-        if close := closest(name, by_name):
-            return by_name[close]
-    return None
+    siblings = [known.rpartition(".")[2] for known in KEYS if known.rpartition(".")[0] == _general(table)]
+    if close := closest(name, siblings):
+        return f"{table}.{close}".lstrip(".")
+    anywhere = {known.rpartition(".")[2]: known for known in reversed(KEYS)}
+    return anywhere.get(closest(name, anywhere) or "")
 
 
 def _explain(error: ErrorDetails, layers: Mapping[str, Table]) -> str:

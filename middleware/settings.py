@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from middleware.outputs.settings import OutputSettings
 from middleware.section import Section
 from middleware.speech.settings import SpeechSettings
 
@@ -72,3 +73,4 @@ class Settings(Section):
     speech: SpeechSettings = SpeechSettings()
     server: ServerSettings = ServerSettings()
     limits: Limits = Limits()
+    outputs: OutputSettings = OutputSettings()

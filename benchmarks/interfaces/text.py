@@ -102,7 +102,7 @@ async def _mqtt(data: Data, report: Report) -> None:
         server("--no-speech", "--domains", data.domains, "--mqtt", f"mqtt://127.0.0.1:{port}") as running,
         running.connect() as client,
     ):
-        await subscriber.subscribe("aboutness/+/utterance")
+        await subscriber.subscribe("aboutness/dialogs/+/utterance")
         for size, texts in data.sized_texts(200).items():
             ways = {"": lambda text: asyncio.gather(say(client, text), anext(subscriber.messages))}
             report.row(f"Text, {size}: on to an MQTT subscriber", (await medians(ways, texts))[""], "ms")

@@ -32,6 +32,12 @@ def command(
     microphone: Annotated[
         str | None, Option(metavar="DIALOG", help="Publish this machine's microphone as a dialog of this id.")
     ] = None,
+    mqtt: Annotated[str | None, Option(metavar="URL", help="Publish events to this MQTT broker.")] = None,
+    webhook: Annotated[list[str] | None, Option(metavar="URL", help="Post events here. Repeatable.")] = None,
+    rasa: Annotated[str | None, Option(metavar="URL", help="Send utterances to this Rasa server.")] = None,
+    rosbridge: Annotated[
+        str | None, Option(metavar="URL", help="Publish to ROS 2 through rosbridge.")
+    ] = None,
     domains: options.Domains = None,
     engine: options.Engine = None,
     model: options.Model = None,
@@ -53,8 +59,16 @@ def command(
         "speech": False if no_speech else None,
         "microphone": microphone,
     }
+    outputs = {
+        "mqtt": {"url": mqtt},
+        "webhooks": {str(number): {"url": url} for number, url in enumerate(webhook or (), 1)},
+        "rasa": {"url": rasa},
+        "rosbridge": {"url": rosbridge},
+    }
     speech = {"engine": engine, "model": model}
-    settings = load_settings(config, server=server, speech=speech, domains=domains, pack=pack, models=models)
+    settings = load_settings(
+        config, server=server, outputs=outputs, speech=speech, domains=domains, pack=pack, models=models
+    )
     run(settings, _announce_json if as_json else _announce)
 
 

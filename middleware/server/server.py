@@ -12,6 +12,7 @@ from functools import partial
 import websockets.asyncio.server
 
 from middleware.errors import MiddlewareError, SettingsError
+from middleware.outputs.running import run_outputs
 from middleware.pipeline import Pipeline
 from middleware.server.access import Access
 from middleware.server.connection import Connection, Connections
@@ -54,6 +55,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         await asyncio.to_thread(pipeline.label, "warm up the kitchen")  # the first text pays for lazy loading
         service = Service(pipeline)
         async with AsyncExitStack() as stack:
+            await stack.enter_async_context(run_outputs(pipeline, service.metrics))  # drained last
             if settings.server.log_text:
                 stack.callback(pipeline.subscribe(log_utterance))
             if settings.domains and settings.server.reload_domains:

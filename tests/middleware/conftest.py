@@ -22,10 +22,9 @@ def domain_cache(tmp_path_factory):
 @pytest.fixture
 def shared_models(labeller, domain_cache, monkeypatch):
     """Pipelines use the real models, but load them once for the whole run."""
-    from topics.interpreter import Interpreter
-
     from middleware.pipeline import Pipeline
     from middleware.speech import Recogniser
+    from topics.interpreter import Interpreter
 
     load = Recogniser._load
     monkeypatch.setattr(Pipeline, "_load_interpreter", lambda self: Interpreter(labeller))
@@ -52,6 +51,7 @@ def start_server(shared_models):
 
     def start(**values):
         tables = {key: values.pop(key) for key in Settings.model_fields if key in values}
+        tables["speech"] = {"pause_s": 1} | tables.get("speech", {})  # the recording's commas end nothing
         return serve(load_settings(**{"domains": DOMAINS, "server": {"port": 0} | values} | tables))
 
     return start

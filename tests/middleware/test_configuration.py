@@ -58,6 +58,11 @@ def test_a_file_from_windows_reads_like_a_clean_one(file):
         ("port = 1", "unknown setting 'port'; did you mean 'server.port'?"),
         ("[Server]\nport = 1", "did you mean 'server'?"),
         ("[speech]\nengin = 'vosk'", "did you mean 'speech.engine'?"),
+        (
+            "[outputs.webhooks.crm]\nurl = 'http://a'\ntokn = 'b'",
+            "did you mean 'outputs.webhooks.crm.token'?",
+        ),
+        ("[outputs.mqtt]\nulr = 'mqtt://a'", "did you mean 'outputs.mqtt.url'?"),
         ("[server]\nlog-text = true", "did you mean 'server.log_text'?"),
         ("[server]\nport = 'many'", "server.port: Input should be a valid integer"),
         ("[server]\nallowed_networks = ['home']", "server.allowed_networks"),
@@ -69,7 +74,7 @@ def test_a_file_from_windows_reads_like_a_clean_one(file):
         ("#" * 2**21, "at most"),
         ("port = 1".encode("utf-16"), "save the file as UTF-8"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_a_mistake_names_the_file_and_the_cause(file, content, expected):
     path = file(content)

@@ -31,7 +31,9 @@ async def test_sigterm_finishes_open_utterances_on_every_protocol():
         return (await get(server, "/healthz")).json() == {"status": "draining"}
 
     async with (
-        server_process("--domains", DOMAINS, "--wyoming-port", 0) as server,
+        server_process(
+            "--domains", DOMAINS, "--wyoming-port", 0, env={"ABOUTNESS_SPEECH__PAUSE_S": "1"}
+        ) as server,
         websocket(server, "/v1/events?type=utterance") as watcher,
         stream(server, "endpoint=manual&partials=0") as talker,
         stream(server) as idler,

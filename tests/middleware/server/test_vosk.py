@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from middleware.server.protocols.vosk import plain
-from tests.middleware.serving import chunks, silence, speech, wav, websocket
+from tests.middleware.serving import ROOT, chunks, silence, speech, wav, websocket
 
 
 async def transcribe(client, audio, size=8000):
@@ -35,6 +37,19 @@ async def test_a_wav_header_overrides_the_rate_on_any_path(server):
     [final] = [reply for reply in replies if reply.get("text")]
     assert "dishwasher" in final["text"]
     assert "result" not in final
+
+
+async def test_the_vosk_engine_keeps_to_the_phrase_list(start_server):
+    engine = {"engine": "vosk", "model": str(ROOT / "tests" / "asr" / "vosk_model")}
+    heard = []
+    async with start_server(speech=engine) as server:
+        for config in ({}, {"phrase_list": ["take the apple", "[unk]"]}):
+            async with websocket(server, "/") as client:
+                await client.socket.send(json.dumps({"config": {"sample_rate": 16000} | config}))
+                replies = await transcribe(client, speech())
+                heard.append({word["word"] for reply in replies for word in reply.get("result", ())})
+    assert {"apple", "dishwasher"} <= heard[0]
+    assert {"apple"} <= heard[1] <= {"take", "the", "apple", "[unk]"}
 
 
 async def test_alternatives_and_reset(server):
