@@ -13,6 +13,7 @@ from kb_cache.bayes import Bayes
 from kb_cache.cooccurrence import Cooccurrence
 from kb_cache.dictionary import Dictionary
 from kb_cache.encoder import Vectors, unit
+from kb_cache.names import CATEGORY
 from kb_cache.storage import Folder, Table
 from kb_cache.vectors import decompress
 
@@ -72,6 +73,7 @@ class Pack:
         self._salience = parts.array("surfaces.salience")
         self._words = parts.trie("words")
         self._members = parts.table("topics.words", "words", "weights")
+        self._topic_numbers = {node: number for number, node in enumerate(self.topic_nodes.tolist())}
 
     @cached_property
     def tagger(self) -> "Tagger":
@@ -124,6 +126,9 @@ class Pack:
     def topics(self, node: int) -> dict[int, float]:
         """How firmly the node belongs to each topic, from 0 to 1."""
         return _weighted(self._topics, node)
+
+    def topic_number(self, label: str) -> int | None:
+        return self._topic_numbers.get(self.node(CATEGORY + label))
 
     def word_topics(self, word: str) -> dict[int, float]:
         """The topics among whose words this one is, with its weight in each."""

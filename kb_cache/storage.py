@@ -91,7 +91,9 @@ class Folder:
                     f"the pack {self.path} has format {manifest['format']}, and this aboutness reads up to "
                     f"{FORMAT}; upgrade aboutness or rebuild the pack"
                 )
-            files = [(self.path / name, file["bytes"], file["sha256"]) for name, file in manifest["files"].items()]
+            files = [
+                (self.path / name, file["bytes"], file["sha256"]) for name, file in manifest["files"].items()
+            ]
         except (FileNotFoundError, NotADirectoryError):
             raise KnowledgeError(
                 f"{self.path} is not a pack: it has no {MANIFEST}; give a folder made by `aboutness pack build`"

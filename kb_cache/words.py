@@ -30,9 +30,7 @@ FUNCTION_WORDS = frozenset(
 # Without its apostrophe each of these is a word of its own; any other contraction gets it back.
 _WORDS_TOO = {"hell", "id", "ill", "its", "shed", "shell", "wed", "well", "were"}
 _CONTRACTIONS = {
-    bare: word
-    for word in FUNCTION_WORDS
-    if "'" in word and (bare := word.replace("'", "")) not in _WORDS_TOO
+    bare: word for word in FUNCTION_WORDS if "'" in word and (bare := word.replace("'", "")) not in _WORDS_TOO
 }
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # clients read these types without the encoder's libraries
-    from kb_cache.encoder import Vectors
+    from kb_cache.encoder import Reading, Vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,11 @@ class Meaning:
     repairs: tuple[Repair, ...]
     senses: tuple[Sense, ...]
     topics: tuple[Topic, ...]  # best first
-    vector: "Vectors"  # the encoder's unit vector of `spoken`
+    reading: "Reading"  # the encoder's, of `spoken`
+
+    @property
+    def vector(self) -> "Vectors":
+        return self.reading.vector
 
     @property
     def spoken(self) -> str:

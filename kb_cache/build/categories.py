@@ -21,10 +21,29 @@ UPKEEP = re.compile(
 )
 # True of too much to tell anyone what the talk is about.
 VAGUE = {
-    *("thing", "object", "people", "person", "human", "life", "everyday life", "daily life", "society", "culture"),
+    *(
+        "thing",
+        "object",
+        "people",
+        "person",
+        "human",
+        "life",
+        "everyday life",
+        "daily life",
+        "society",
+        "culture",
+    ),
     *("nature", "place", "quality", "activity", "structure", "system", "entity", "group", "event", "product"),
     *("equipment", "device", "matter", "form", "action", "part", "area", "unit", "basic", "general", "world"),
-    *("human activity", "human behavior", "physical object", "artifact", "manufactured good", "good", "process"),
+    *(
+        "human activity",
+        "human behavior",
+        "physical object",
+        "artifact",
+        "manufactured good",
+        "good",
+        "process",
+    ),
 }
 MIN_MEMBERS = 8
 _HEAD = re.compile(r" (?:of|in|by|from|at|for|with|on|about|and|based|\w+ed (?:by|in|to|for)) | \(")
@@ -48,7 +67,9 @@ def is_natural(name: str, dictionary: Dictionary) -> bool:
         and name[1:].islower()
         and name.replace(" ", "").replace("-", "").isalpha()
         and _key(name, dictionary) not in VAGUE
-        and all(word == "and" or (word not in FUNCTION_WORDS and dictionary.entry(word).kinds) for word in words)
+        and all(
+            word == "and" or (word not in FUNCTION_WORDS and dictionary.entry(word).kinds) for word in words
+        )
     )
 
 
@@ -67,12 +88,16 @@ def clean_categories(job: Job) -> Categories:
         if category in spelling and parent in spelling:
             graph.add_edge(spelling[category], spelling[parent], strength=strength)
     natural = {_key(name, job.dictionary): name for name in graph if is_natural(name, job.dictionary)}
-    natural |= {_key(subject.label, job.dictionary): spelling[subject.label] for subject in lexicon.subjects()}
+    natural |= {
+        _key(subject.label, job.dictionary): spelling[subject.label] for subject in lexicon.subjects()
+    }
     _add_heads(graph, natural, job.dictionary)
     _add_hints(job, natural)
     sizes = Counter(dict(job.rows("SELECT category, count(*) FROM memberships GROUP BY ALL")))
     _break_cycles(graph, sizes)
-    reach = {name: sizes[name] + sum(sizes[below] for below in graph.predecessors(name)) / 2 for name in graph}
+    reach = {
+        name: sizes[name] + sum(sizes[below] for below in graph.predecessors(name)) / 2 for name in graph
+    }
     listed = sorted({spelling[subject.label] for subject in lexicon.subjects()})
     others = [name for name in {*natural.values()} - {*listed} if reach[name] >= MIN_MEMBERS]
     topics = listed + sorted(others, key=lambda name: (-reach[name], name))[: job.limits.topics - len(listed)]

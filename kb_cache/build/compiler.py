@@ -25,7 +25,9 @@ USUAL_SALIENCE = 0.25  # of a phrase never seen; it counts as SALIENCE_PRIOR sig
 SALIENCE_PRIOR = 3
 
 
-def compile_pack(work: Path, out: Path, encoder: Encoder, limits: Limits, progress: Progress) -> dict[str, int]:
+def compile_pack(
+    work: Path, out: Path, encoder: Encoder, limits: Limits, progress: Progress
+) -> dict[str, int]:
     """`work` holds what importers staged, `out` the dictionary and the tagger. Returns what the pack counts."""
     with staging.Staging(work, "lexicon") as everyday:
         stage_lexicon(everyday)
@@ -44,7 +46,9 @@ def compile_pack(work: Path, out: Path, encoder: Encoder, limits: Limits, progre
         seen, linked = scan_text(job, terms.phrases, terms.is_term)
         salience = (linked + USUAL_SALIENCE * SALIENCE_PRIOR) / (seen + SALIENCE_PRIOR)
         numbers = ((surface, terms.phrases.number(surface)) for surface in terms.surfaces)
-        write_surfaces(job, {name: salience[number] for name, number in numbers if number is not None}, USUAL_SALIENCE)
+        write_surfaces(
+            job, {name: salience[number] for name, number in numbers if number is not None}, USUAL_SALIENCE
+        )
         vectors = write_vectors(job)
         write_bayes(job)
         spoken = terms.write_graph()

@@ -43,7 +43,9 @@ def write_vectors(job: Job) -> NDArray[np.float16]:
     """Each slot's vector, from its gloss and from sentences that link to it."""
     ((size,),) = job.rows("SELECT count(*) FROM slots")
     vectors = np.lib.format.open_memmap(job.work / "vectors.npy", "w+", np.float16, (size, WIDTH))
-    load_table(job.database, "windows", {"slot": "INT", "text": "VARCHAR"}, sorted(job.work.glob("*.windows")))
+    load_table(
+        job.database, "windows", {"slot": "INT", "text": "VARCHAR"}, sorted(job.work.glob("*.windows"))
+    )
     codes = np.zeros((min(size, job.limits.vectors), CODE_BYTES), np.uint8)
     query = """
         SELECT slot, title, gloss, coalesce(texts, []) FROM slots LEFT JOIN (
@@ -68,7 +70,9 @@ def write_bayes(job: Job) -> None:
     """Keep each sense's most telling features, and the distribution of all features."""
     columns = {"slot": "INT", "bucket": "INT", "n": "INT"}
     load_table(job.database, "features", columns, sorted(job.work.glob("*.features")))
-    job.database.execute("CREATE OR REPLACE TABLE general AS SELECT bucket, sum(n) AS uses FROM features GROUP BY ALL")
+    job.database.execute(
+        "CREATE OR REPLACE TABLE general AS SELECT bucket, sum(n) AS uses FROM features GROUP BY ALL"
+    )
     bucket, uses = job.columns("FROM general")
     general = np.bincount(bucket, uses, BUCKETS) + 1
     job.out.write_array("bayes.general", (general / general.sum()).astype(np.float32))

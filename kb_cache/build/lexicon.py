@@ -53,7 +53,9 @@ def stage_lexicon(out: Staging) -> None:
                 out.everyday(name, member.title, LISTING * member.weight)
             if member.title:
                 out.page(member.title, "", IMPORTANCE)
-                out.page(member.title, f"{member.names[0]}, in {subject.label.lower()}", 0)  # for want of better
+                out.page(
+                    member.title, f"{member.names[0]}, in {subject.label.lower()}", 0
+                )  # for want of better
                 out.subject(member.title, subject.label)
         if subject.kind is TopicKind.SCENE:
             out.text(None, [", ".join(member.names[0] for member in subject.members), *subject.utterances])

@@ -14,12 +14,16 @@ from kb_cache.words import split
 def write_nodes(job: Job, categories: Categories) -> int:
     """Make `nodes`, and return how many there are."""
     names = [CATEGORY + name for name in categories.graph]
-    trie = job.out.write_trie("nodes", chain((title for (title,) in job.rows("SELECT title FROM concepts")), names))
+    trie = job.out.write_trie(
+        "nodes", chain((title for (title,) in job.rows("SELECT title FROM concepts")), names)
+    )
     query = "SELECT title, links, lower, title IN (SELECT target FROM everyday WHERE target NOT NULL) FROM concepts"
     concepts = ((row[0], trie[row[0]], _is_proper(job.dictionary, *row)) for row in job.rows(query))
     rows = chain(concepts, ((name, trie[name], False) for name in names))
     job.table("nodes", {"name": "VARCHAR", "node": "INT", "proper": "BOOLEAN"}, rows)
-    job.out.write_array("nodes.proper", np.asarray(job.columns("SELECT proper FROM nodes ORDER BY node")[0], bool))
+    job.out.write_array(
+        "nodes.proper", np.asarray(job.columns("SELECT proper FROM nodes ORDER BY node")[0], bool)
+    )
     return len(trie)
 
 

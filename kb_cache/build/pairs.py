@@ -41,7 +41,9 @@ class Paragraphs:
 
 def frequencies(parts: Sequence[Path], size: int) -> NDArray[np.int64]:
     """In how many paragraphs each term stands."""
-    return sum((np.bincount(np.load(part)["terms"], minlength=size) for part in parts), np.zeros(size, np.int64))
+    return sum(
+        (np.bincount(np.load(part)["terms"], minlength=size) for part in parts), np.zeros(size, np.int64)
+    )
 
 
 def strong_pairs(
@@ -92,7 +94,11 @@ def _block(
 
 
 def write_cooccurrence(
-    out: Folder, terms: Sequence[str], counts: sparse.csr_array, spoken: NDArray[Any], codes: NDArray[np.uint8]
+    out: Folder,
+    terms: Sequence[str],
+    counts: sparse.csr_array,
+    spoken: NDArray[Any],
+    codes: NDArray[np.uint8],
 ) -> None:
     """Store the graph. `spoken`, from 0 to 1, and the vectors' `codes` are in the order of `terms`."""
     trie = out.write_trie("terms", terms)

@@ -51,7 +51,9 @@ class Scanner:
                     seen.extend(number for _, _, number in matches)
                     linked.extend(number for start, end, number in matches if (start, end) in links)
                 examples = [(span, self.slots.get(normal_title(target))) for span, target in links.items()]
-                mentions = [((start, end), own) for start, end, number in matches if number == own_name][:own_left]
+                mentions = [((start, end), own) for start, end, number in matches if number == own_name][
+                    :own_left
+                ]
                 own_left -= len(mentions)
                 for (start, end), found in (*examples, *mentions):
                     if found:
@@ -62,7 +64,11 @@ class Scanner:
                             windows.append((slot, " ".join(words[max(start - WINDOW, 0) : end + WINDOW])))
         paragraphs.save(part.with_suffix(".terms.npz"))
         keys, counts = np.unique(pairs, return_counts=True)
-        tables = {"features": zip((keys // BUCKETS).tolist(), (keys % BUCKETS).tolist(), counts.tolist(), strict=True)}
+        tables = {
+            "features": zip(
+                (keys // BUCKETS).tolist(), (keys % BUCKETS).tolist(), counts.tolist(), strict=True
+            )
+        }
         for name, rows in (*tables.items(), ("windows", windows)):
             with part.with_suffix(f".{name}").open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows(rows)
@@ -99,7 +105,9 @@ def scan_text(job: Job, phrases: Phrases, is_term: NDArray[np.bool_]) -> NDArray
     (job.work / "phrases.txt").write_text("\n".join(phrases.names), "utf-8")
     np.save(job.work / "is_term.npy", is_term)
     slots = job.rows("SELECT name, slot FROM targets JOIN slots USING (title) WHERE ambiguous")
-    marisa_trie.RecordTrie("<I", ((name, (slot,)) for name, slot in slots)).save(str(job.work / "slots.marisa"))
+    marisa_trie.RecordTrie("<I", ((name, (slot,)) for name, slot in slots)).save(
+        str(job.work / "slots.marisa")
+    )
     parts = text_parts(job.work)
     counts = np.zeros((2, len(is_term)), np.int64)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:

@@ -114,7 +114,9 @@ def load(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
         load_table(database, table, columns, sorted(folder.glob(f"{table}.*.csv")))
 
 
-def load_table(database: duckdb.DuckDBPyConnection, name: str, columns: dict[str, str], parts: list[Path]) -> None:
+def load_table(
+    database: duckdb.DuckDBPyConnection, name: str, columns: dict[str, str], parts: list[Path]
+) -> None:
     """Make a table of CSV files. Empty text becomes NULL."""
     database.execute(f"CREATE OR REPLACE TABLE {name} ({', '.join(map(' '.join, columns.items()))})")
     if paths := [str(path) for path in parts if path.stat().st_size]:

@@ -35,7 +35,9 @@ def count_senses(job: Job) -> None:
         FROM (SELECT surface[:-2] AS surface, title, lower FROM pairs WHERE surface LIKE '%s' AND lower > 0) plural
         WHERE pairs.surface = plural.surface AND pairs.title = plural.title
     """)
-    sayable = ((surface,) for (surface,) in job.rows("SELECT DISTINCT surface FROM pairs") if _sayable(surface))
+    sayable = (
+        (surface,) for (surface,) in job.rows("SELECT DISTINCT surface FROM pairs") if _sayable(surface)
+    )
     job.table("sayable", {"surface": "VARCHAR"}, sayable)
     job.database.execute(
         """
@@ -60,10 +62,15 @@ def count_senses(job: Job) -> None:
 
 
 def write_surfaces(job: Job, salience: dict[str, float], usual_salience: float) -> None:
-    trie = job.out.write_trie("surfaces", (surface for (surface,) in job.rows("SELECT DISTINCT surface FROM senses")))
+    trie = job.out.write_trie(
+        "surfaces", (surface for (surface,) in job.rows("SELECT DISTINCT surface FROM senses"))
+    )
     query = "SELECT surface, node, written, everyday FROM senses JOIN nodes ON title = name"
     rows = np.fromiter(
-        ((trie[surface], *rest) for surface, *rest in job.rows(f"{query} ORDER BY written + everyday DESC, node")),
+        (
+            (trie[surface], *rest)
+            for surface, *rest in job.rows(f"{query} ORDER BY written + everyday DESC, node")
+        ),
         [("surface", np.int32), ("node", np.uint32), ("written", np.float32), ("everyday", np.float32)],
     )
     shares = {name: _byte(rows[name]) for name in ("written", "everyday")}
@@ -80,7 +87,9 @@ def _byte(shares: NDArray[np.float32]) -> NDArray[np.uint8]:
 
 def _own_names(job: Job) -> Iterator[tuple[str, str, float]]:
     """Titles and redirects count as links: more so for an important page, and for one with no qualifier."""
-    for name, title, weight in job.rows("SELECT name, title, weight FROM targets JOIN concepts USING (title)"):
+    for name, title, weight in job.rows(
+        "SELECT name, title, weight FROM targets JOIN concepts USING (title)"
+    ):
         said = unqualified(name)
         links = (1 + weight / 2) * (1 if said == name else 0.3) * (1 if name == title else 0.5)
         yield fold(said), title, links

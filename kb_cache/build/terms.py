@@ -20,7 +20,9 @@ class Terms:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        listed = [name for subject in lexicon.subjects() for member in subject.members for name in member.names]
+        listed = [
+            name for subject in lexicon.subjects() for member in subject.members for name in member.names
+        ]
         query = """
             SELECT surface, sum(n), arg_max(proper, written + everyday) FROM senses JOIN nodes ON title = name
             GROUP BY surface ORDER BY sum(n) DESC, surface LIMIT ?
@@ -61,4 +63,6 @@ class Terms:
     def _spoken(self, said: NDArray[np.float64], kept: NDArray[np.intp]) -> NDArray[np.float64]:
         """Rises with a term's rank by frequency; everyday words start higher, names lower."""
         rank = np.argsort(np.argsort(said, kind="stable")) / max(len(said), 1)
-        return np.where(self._listed[kept], 0.7 + 0.3 * rank, np.where(self._common[kept], 0.15 + 0.5 * rank, 0.3 * rank))
+        return np.where(
+            self._listed[kept], 0.7 + 0.3 * rank, np.where(self._common[kept], 0.15 + 0.5 * rank, 0.3 * rank)
+        )

@@ -46,10 +46,16 @@ class Topics:
         memberships, inferred = self._memberships(listed, centres, kinds != TopicKind.CATEGORY)
         out.write_array("topics.nodes", self._topic_nodes)
         out.write_array("topics.kinds", kinds)
-        out.write_array("topics.vectors", np.rint(centres * 127 / np.abs(centres).max(1)[:, None]).astype(np.int8))
+        out.write_array(
+            "topics.vectors", np.rint(centres * 127 / np.abs(centres).max(1)[:, None]).astype(np.int8)
+        )
         found = memberships.tocoo()
         out.write_table(
-            "nodes.topics", len(self._nodes), found.row, topics=found.col.astype(np.uint16), weights=_byte(found.data)
+            "nodes.topics",
+            len(self._nodes),
+            found.row,
+            topics=found.col.astype(np.uint16),
+            weights=_byte(found.data),
         )
         # Inferred categories join the graph where the sources gave none.
         orphans = sparse.diags_array((np.diff(self._edges.indptr) == 0).astype(np.float32))
@@ -69,7 +75,10 @@ class Topics:
                 for category, parent, weight in categories.graph.edges.data("strength")
             ]
         ).reshape(-1, 3)
-        ends = (np.concatenate([side, broader[:, column].astype(np.int32)]) for column, side in enumerate((below, above)))
+        ends = (
+            np.concatenate([side, broader[:, column].astype(np.int32)])
+            for column, side in enumerate((below, above))
+        )
         weights = np.concatenate([strength * DIRECT, broader[:, 2]]).astype(np.float32)
         return sparse.csr_array((weights, tuple(ends)), (len(self._nodes),) * 2)
 
@@ -84,10 +93,14 @@ class Topics:
 
     def _listed(self) -> sparse.csr_array:
         """The lexicon's own memberships, which need no vetting."""
-        titles = sorted({member.title for _, subject in self._subjects for member in subject.members if member.title})
+        titles = sorted(
+            {member.title for _, subject in self._subjects for member in subject.members if member.title}
+        )
         self._job.table("listed", {"name": "VARCHAR"}, zip(titles))
         nodes = dict(
-            self._job.rows("SELECT targets.name, node FROM listed JOIN targets USING (name) JOIN nodes ON title = nodes.name")
+            self._job.rows(
+                "SELECT targets.name, node FROM listed JOIN targets USING (name) JOIN nodes ON title = nodes.name"
+            )
         )
         members = sorted(
             (member.weight, nodes[member.title], topic)
@@ -116,7 +129,11 @@ class Topics:
         ]
         of_speech = np.zeros_like(of_members)
         texts = [text for _, text in said]
-        np.add.at(of_speech, [topic for topic, _ in said], embed(job.encoder, texts, job.progress, "Encoding scenes"))
+        np.add.at(
+            of_speech,
+            [topic for topic, _ in said],
+            embed(job.encoder, texts, job.progress, "Encoding scenes"),
+        )
         of_names = embed(job.encoder, self._labels, job.progress, "Encoding topics")
         return unit(0.7 * of_names + 0.8 * unit(np.asarray(of_members)) + 1.2 * unit(np.asarray(of_speech)))
 
@@ -135,13 +152,21 @@ class Topics:
             block = slice(first, first + BLOCK)
             slots = self._slots[block]
             likeness = self._vectors[slots].astype(np.float32) @ centres.T * (slots >= 0)[:, None]
-            trust = np.where((slots >= 0)[:, None], ((likeness - 0.12) / np.where(proper[block], 0.15, 0.33)[:, None]).clip(0, 1), 0.8)
+            trust = np.where(
+                (slots >= 0)[:, None],
+                ((likeness - 0.12) / np.where(proper[block], 0.15, 0.33)[:, None]).clip(0, 1),
+                0.8,
+            )
             guess = _best(((likeness - 0.25) / 0.4).clip(0, 1) * INFERRED * np.where(everyday, 1, 0.8), 3)
             weights = np.maximum(_strongest(self._edges[block], reach).toarray() * trust, guess)
             weights = np.maximum(weights, (listed[block] + labelled[block]).toarray())
             weights[weights < WEAKEST] = 0
             few, many = _best(weights, KEPT_OF_NAMES), _best(weights, KEPT)
-            kept.append(sparse.csr_array(np.maximum(np.where(proper[block, None], few, many), listed[block].toarray())))
+            kept.append(
+                sparse.csr_array(
+                    np.maximum(np.where(proper[block, None], few, many), listed[block].toarray())
+                )
+            )
             inferred.append(sparse.csr_array(_best(guess, 1)))
         return sparse.vstack(kept, format="csr"), sparse.vstack(inferred, format="csr")
 
@@ -160,14 +185,18 @@ class Topics:
         """
         for node, name in self._job.rows(query):
             row = slice(*memberships.indptr[node : node + 2])
-            for topic, weight in zip(memberships.indices[row].tolist(), memberships.data[row].tolist(), strict=True):
+            for topic, weight in zip(
+                memberships.indices[row].tolist(), memberships.data[row].tolist(), strict=True
+            ):
                 if topic in unlisted and weight > 0.35 and self._slots[node] >= 0:
                     likeness = float(centres[topic] @ self._vectors[self._slots[node]].astype(np.float32))
                     words[topic][name] = weight * min(likeness + 0.3, 1) * (0.5 + 0.5 * spoken[name])
         rows = [
             (topic, name, found[name])
             for topic, found in words.items()
-            for name in sorted(found, key=found.__getitem__, reverse=True)[: WORDS if topic in unlisted else None]
+            for name in sorted(found, key=found.__getitem__, reverse=True)[
+                : WORDS if topic in unlisted else None
+            ]
         ]
         trie = self._job.out.write_trie("words", (name for _, name, _ in rows))
         self._job.out.write_table(

@@ -26,12 +26,16 @@ class Alignment:
         self.uses: Counter[str] = Counter()
         for (_, target), count in found.links.items():
             self.uses[target] += count
-        listed = {member.title for subject in lexicon.subjects() for member in subject.members if member.title}
+        listed = {
+            member.title for subject in lexicon.subjects() for member in subject.members if member.title
+        }
         self._titles = {*self.uses, *found.simple, *found.english, *listed}
         ranked = sorted(self._titles, key=lambda name: (name in found.english, self.uses[name], name))
         self._cased = {name.lower(): name for name in ranked}
         self.moves = {
-            source: target for source, target in found.hatnote_redirects.items() if source not in found.english
+            source: target
+            for source, target in found.hatnote_redirects.items()
+            if source not in found.english
         }
         self.other_names: list[tuple[str, str]] = list(found.hatnote_redirects.items())
         self._follow_redirects(sources, compare)
@@ -45,7 +49,9 @@ class Alignment:
         return name
 
     def _loose(self, name: str) -> bool:
-        return name not in self._found.english and name not in self.moves and name not in self._found.ambiguous
+        return (
+            name not in self._found.english and name not in self.moves and name not in self._found.ambiguous
+        )
 
     def _text(self, name: str) -> str:
         return described(name, self._found.glosses.get(name, ""))
@@ -66,7 +72,9 @@ class Alignment:
                     self.moves[name] = target
         likeness = compare([(self._text(name), self._text(target)) for name, target in doubtful])
         for (name, target), cosine in zip(doubtful, likeness, strict=True):
-            if cosine > SAME_IF_REDIRECTED and (target in self._found.english or name not in self._found.simple):
+            if cosine > SAME_IF_REDIRECTED and (
+                target in self._found.english or name not in self._found.simple
+            ):
                 self.moves[name] = target
         for source, target in sources.rows("redirects/simple-*", 2):
             if self._loose(source := title(source)) and source not in self._found.simple:

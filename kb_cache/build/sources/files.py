@@ -43,4 +43,6 @@ class Sources:
                         if line.strip():
                             yield parse(line)
             except (EOFError, ValueError, lzma.LZMAError) as error:
-                raise KnowledgeError(f"{path} is damaged near line {number}: {error}; fetch it again") from None
+                raise KnowledgeError(
+                    f"{path} is damaged near line {number}: {error}; fetch it again"
+                ) from None

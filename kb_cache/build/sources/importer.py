@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np

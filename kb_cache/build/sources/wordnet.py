@@ -20,7 +20,9 @@ TANGIBLE_BOOST = 2.5
 ANCESTORS = 4
 
 
-def stage_wordnet(sources: Sources, found: Inventory, align: Alignment, compare: Compare, out: Staging) -> None:
+def stage_wordnet(
+    sources: Sources, found: Inventory, align: Alignment, compare: Compare, out: Staging
+) -> None:
     synsets = {synset["id"]: synset for synset in sources.records("wordnet/nouns")}
     articles = _match(synsets, found, align, compare)
     senses, main_names = defaultdict(list), defaultdict(list)
@@ -70,7 +72,11 @@ def _match(synsets: dict[str, Any], found: Inventory, align: Alignment, compare:
         for article in sorted(candidates - {""}):
             if article not in found.ambiguous:
                 agreeing = sum(article in named.get(lemma, ()) for lemma in lemmas)
-                bonus = 0.2 * (article == stated) + 0.04 * min(agreeing - 1, 2) + 0.03 * (article in found.english)
+                bonus = (
+                    0.2 * (article == stated)
+                    + 0.04 * min(agreeing - 1, 2)
+                    + 0.03 * (article in found.english)
+                )
                 options.append((number, article, bonus))
                 texts.append((text, described(article, found.glosses.get(article, ""))))
     scored = sorted(

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test check
+
+demo: .venv/.installed
+	$(BIN)/aboutness demo
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest
+
+check: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "aboutness needs Python 3.11 or newer: run make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --editable ".[dev]"
+	@touch $@ .venv/.installed
