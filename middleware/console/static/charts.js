@@ -1,0 +1,84 @@
+// The dialog over time: its topics, and how long each utterance took.
+
+import { $, fill, h, milliseconds } from "./dom.js";
+
+const TOPIC_ROWS = 6;
+const COLUMN_PX = 44;
+const LATENCY_BARS = 20;
+
+/** The newest turns, or those around an older one that is picked. */
+function visible(dialog, count) {
+  const end = Math.min(Math.max(dialog.turns.indexOf(dialog.turn) + Math.ceil(count / 2), count), dialog.turns.length);
+  return dialog.turns.slice(Math.max(end - count, 0), end);
+}
+
+/** Each turn's topics by label, as shares of its best. */
+const shares = ({ event: { topics } }) =>
+  new Map(topics.map((topic) => [topic.label, topic.score / (topics[0].score || 1)]));
+
+/** Topics that led a turn come first, then the weightiest. They are listed in the order that they came up. */
+function rows(columns) {
+  const totals = new Map();
+  for (const [place, column] of columns.entries()) {
+    for (const [label, share] of column) {
+      totals.set(label, (totals.get(label) ?? 0) + share + (share === 1 ? columns.length + place : 0));
+    }
+  }
+  const best = new Set([...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a)).slice(0, TOPIC_ROWS));
+  return [...totals.keys()].filter((label) => best.has(label));
+}
+
+export function renderTimeline(dialog, pick) {
+  const count = Math.max(Math.floor(($("timeline").clientWidth * 0.7) / COLUMN_PX), 5);
+  const turns = visible(dialog, count);
+  if (!turns.length) return fill($("timeline"), []);
+  const columns = turns.map(shares);
+  const toCome = Array.from({ length: count - turns.length });
+  const cell = (turn, ...content) =>
+    h(turn === dialog.turn ? "td.current" : "td", { onclick: () => pick(turn) }, ...content);
+  const row = (label) =>
+    h(
+      "tr.tinted",
+      dialog.tint(label),
+      h("th", { scope: "row", title: label }, label),
+      turns.map((turn, place) => {
+        const topic = turn.event.topics.find((topic) => topic.label === label);
+        const score = topic && `${label}: ${topic.score.toFixed(2)}`;
+        return cell(turn, topic && h("i", { "--share": columns[place].get(label), role: "img", title: score }));
+      }),
+      toCome.map(() => h("td")),
+    );
+  const numbers = h("tr", {}, h("th", {}, "utterance"), turns.map((turn) => cell(turn, turn.event.number)));
+  fill($("timeline"), [h("table", {}, h("tbody", {}, rows(columns).map(row)), h("tfoot", {}, numbers))]);
+}
+
+const typed = (turn) => turn.event.timing.recognition_ms === null;
+const total = ({ event: { timing } }) => (timing.recognition_ms ?? 0) + timing.labelling_ms;
+
+export function renderLatency(dialog) {
+  const turns = visible(dialog, LATENCY_BARS);
+  const alike = turns.filter((turn) => typed(turn) === typed(dialog.turn));
+  const totals = alike.map(total).sort((a, b) => a - b);
+  const median = (totals[(totals.length - 1) >> 1] + totals[totals.length >> 1]) / 2;
+  $("median").textContent = alike.length > 1 ? `median ${milliseconds(median)}` : "";
+  if (!turns.length) return fill($("latency"), []);
+  const longest = Math.max(...turns.map(total));
+  const part = (stage, ms) => h(`i.${stage}`, { "--share": ms / longest });
+  const bar = (turn) => {
+    const { number, timing } = turn.event;
+    return h(
+      turn === dialog.turn ? "span.current" : "span",
+      { title: `Utterance ${number}: ${milliseconds(total(turn))}` },
+      part("labelling", timing.labelling_ms),
+      !typed(turn) && part("recognition", timing.recognition_ms),
+    );
+  };
+  const { timing } = dialog.turn.event;
+  const stage = (name, ms) => h("li", {}, h(`i.${name}`), name, h("b", {}, ms === null ? "typed" : milliseconds(ms)));
+  const toCome = Array.from({ length: LATENCY_BARS - turns.length }, () => h("span"));
+  fill($("latency"), [
+    h("p.figure", {}, milliseconds(total(dialog.turn))),
+    h("ul", {}, stage("recognition", timing.recognition_ms), stage("labelling", timing.labelling_ms)),
+    h("div.bars", { "aria-hidden": true }, turns.map(bar), toCome),
+  ]);
+}

@@ -1,0 +1,66 @@
+// What the page remembers of one dialog.
+
+const MAX_TURNS = 200;
+const MAX_COLOURS = 500;
+const HUES = [275, 165, 50, 345, 230, 120, 85, 310, 198, 22];
+
+export class Dialog {
+  turns = []; // {event, change, replies}
+  partial = null;
+  #picked = null; // null follows the newest
+  #hues = new Map(); // by topic, the least recently seen first
+
+  constructor(id) {
+    this.id = id;
+  }
+
+  /** The turn that the panels show. */
+  get turn() {
+    return this.turns.includes(this.#picked) ? this.#picked : this.turns.at(-1);
+  }
+
+  /** The partial, unless an earlier turn is being looked at. */
+  get live() {
+    return this.turn === this.turns.at(-1) && this.partial?.text ? this.partial : null;
+  }
+
+  pick(turn) {
+    this.#picked = turn === this.turns.at(-1) ? null : turn;
+  }
+
+  take(event) {
+    const turn = this.turns.findLast((turn) => turn.event.number === event.number);
+    if (event.type === "partial") {
+      this.partial = event;
+    } else if (event.type === "utterance") {
+      this.partial = null;
+      this.turns = [...this.turns.slice(1 - MAX_TURNS), { event, change: null, replies: [] }];
+    } else if (event.type === "topic_changed" && turn) {
+      turn.change = event;
+    } else if (event.type === "reply") {
+      turn?.replies.push(event);
+    }
+    if (event.topics) this.#colour(event.topics.map((topic) => topic.label));
+  }
+
+  /** The properties that give an element its topic's colour; none leaves it grey. */
+  tint(label) {
+    return this.#hues.has(label) ? { "--hue": this.#hues.get(label), "--chroma": 1 } : {};
+  }
+
+  /** A topic keeps its hue. A new one takes the hue that has been out of sight the longest. */
+  #colour(labels) {
+    const known = labels.filter((label) => this.#hues.has(label));
+    for (const label of new Set([...known, ...labels])) {
+      const used = [...this.#hues.values()];
+      const [stalest] = [...HUES].sort((a, b) => used.lastIndexOf(a) - used.lastIndexOf(b));
+      const hue = this.#hues.get(label) ?? stalest;
+      this.#hues.delete(label);
+      this.#hues.set(label, hue);
+      if (this.#hues.size > MAX_COLOURS) this.#hues.delete(this.#hues.keys().next().value);
+    }
+  }
+}
+
+/** The label of the best topic that a sense stands behind. */
+export const topicOf = (event, sense) => event.topics.find((topic) => topic.because.includes(sense.title))?.label;

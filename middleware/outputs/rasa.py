@@ -1,0 +1,73 @@
+"""Says each utterance to a Rasa bot, with its topics and domain, and brings back the answers."""
+
+import json
+import logging
+import re
+from typing import Any
+
+import httpx
+
+from middleware.events import Utterance
+from middleware.outputs.envelope import Envelope
+from middleware.outputs.http import HttpOutput
+from middleware.outputs.output import BotMessages, Rejected
+from middleware.outputs.settings import RasaSettings
+
+log = logging.getLogger(__name__)
+
+CHANNEL = "/webhooks/rest/webhook"
+METADATA = {"dialog", "number", "text", "domain", "domains", "topics", "senses", "repairs", "confidence"}
+_INTENT_MARK = re.compile(r"^[\s/]+")  # Rasa would take "/restart" for that intent, at full confidence
+
+
+class Rasa(HttpOutput):
+    retry_timeouts = False  # Rasa ignores ids, so a second try could order a second coffee
+
+    def __init__(self, settings: RasaSettings) -> None:
+        super().__init__(settings.url, {"Content-Type": "application/json"})
+        self._base = self.url.path.rstrip("/").removesuffix(CHANNEL)
+        self._query = {"token": settings.token.get_secret_value()} if settings.token else {}
+        self._slots = settings.slots
+        self._slots_refused = False
+
+    async def send(self, envelope: Envelope) -> BotMessages | None:
+        event = envelope.event
+        if not (isinstance(event, Utterance) and (text := _INTENT_MARK.sub("", event.text))):
+            return None
+        if self._slots:
+            await self._set_slots(envelope.address, event)
+        metadata = {"id": envelope.id, **event.model_dump(mode="json", include=METADATA)}
+        message = {"sender": envelope.address, "message": text, "metadata": {"aboutness": metadata}}
+        answer = await self.post(self._at(CHANNEL), json.dumps(message), repeatable=False)
+        try:
+            return [_without_recipient(message) for message in json.loads(answer)]
+        except (ValueError, AttributeError, TypeError, RecursionError):
+            raise Rejected("the answer was not that of Rasa's REST channel; check outputs.rasa.url") from None
+
+    async def _set_slots(self, sender: str, event: Utterance) -> None:
+        slots = {
+            "aboutness_domain": event.domain,
+            "aboutness_topics": [topic.label for topic in event.topics],
+        }
+        events = [{"event": "slot", "name": name, "value": value} for name, value in slots.items()]
+        url = self._at(f"/conversations/{sender}/tracker/events")
+        try:  # the answer would be the whole conversation so far
+            await self.post(
+                url.copy_merge_params({"include_events": "NONE", **self._query}), json.dumps(events)
+            )
+            self._slots_refused = False
+        except Rejected as error:
+            if not self._slots_refused:
+                log.warning(
+                    "rasa: no slots are set, because %s; run Rasa with --enable-api and give its "
+                    "--auth-token as outputs.rasa.token, or set outputs.rasa.slots to false",
+                    error,
+                )
+            self._slots_refused = True
+
+    def _at(self, path: str) -> httpx.URL:
+        return self.url.copy_with(path=self._base + path)
+
+
+def _without_recipient(message: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in message.items() if key != "recipient_id"}
