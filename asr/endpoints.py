@@ -37,11 +37,11 @@ class Boundary(Enum):
 
 
 class Endpointer:
-    """Follows one stream. With `pause_s` None, only `finish` and the limit of length end an utterance."""
+    """Follows one stream. With `pause_s` None, only the longer silence ends the speech."""
 
     def __init__(self, pause_s: float | None, hesitation_s: float, max_s: float) -> None:
         self._pause = None if pause_s is None else max(frames_in(pause_s), TAIL)
-        self._hesitation = None if self._pause is None else max(frames_in(hesitation_s), self._pause)
+        self._hesitation = max(frames_in(hesitation_s), self._pause or TAIL)
         self._max = frames_in(max_s)
         self._detector = VoiceDetector()
         self._unframed = NOTHING

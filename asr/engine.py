@@ -89,4 +89,7 @@ class Hearing(Protocol):
 class Engine(Protocol):
     incremental: bool  # whether `peek` does work that `finish` would otherwise have to do
 
+    @property
+    def device(self) -> str: ...
+
     def hear(self, request: Request) -> Hearing: ...

@@ -55,19 +55,21 @@ class AudioFile:
 
     def __iter__(self) -> Iterator[bytes]:
         """Damaged parts are skipped, and reported once the rest has been given."""
-        self._damage: float | None = None
-        self._given = 0
+        self._damaged = False
+        given = 0
         block = bytearray()
         for frame in self._floats():
-            self._given += frame.samples
+            given += frame.samples
             block += to_pcm(frame.to_ndarray().reshape(frame.samples, -1).mean(axis=1, dtype=np.float32))
             if len(block) >= 2 * BLOCK_S * self.rate:
                 yield bytes(block)
                 block.clear()
         yield bytes(block)
-        if self._damage is not None:
+        # FLAC's reader skips damage without a word, but its header has the exact length.
+        lacking = self._container.format.name == "flac" and given < ((self.seconds or 0) - 0.01) * self.rate
+        if self._damaged or lacking:
             raise AudioError(
-                f"{self.path}: damaged at {self._damage:.1f} s, so some audio is missing; get a whole copy"
+                f"{self.path}: the file is damaged, and some of its audio is missing; get a whole copy"
             )
 
     def _floats(self) -> Iterator[av.AudioFrame]:
@@ -84,10 +86,6 @@ class AudioFile:
                 try:
                     yield from self._track.decode(packet)
                 except av.FFmpegError:
-                    self._note_damage()
+                    self._damaged = True
         except (av.FFmpegError, OSError):
-            self._note_damage()
-
-    def _note_damage(self) -> None:
-        if self._damage is None:
-            self._damage = self._given / self.rate
+            self._damaged = True

@@ -14,22 +14,24 @@ from asr.audio import RATE, Samples, to_pcm
 from asr.engine import UNKNOWN, Abandoned, Bias, Request, Transcript, Word, ranked
 from asr.errors import ModelError
 
+LAYOUTS = (("am/final.mdl", "conf/mfcc.conf"), ("final.mdl", "mfcc.conf"))
 BLOCK = RATE // 5  # Vosk's result depends on how the audio is split, so it is always split alike
 
 
 class VoskEngine:
     """With `restrict`, the hints' terms and vocabulary become a grammar: nothing else can be heard."""
 
+    device = "cpu"
     incremental = True
 
     def __init__(self, folder: Path, restrict: bool = False) -> None:
-        vosk.SetLogLevel(-2)  # Kaldi would print to standard error
+        vosk.SetLogLevel(-2)  # Kaldi would print its progress
+        if not any(all((folder / name).is_file() for name in layout) for layout in LAYOUTS):
+            raise ModelError(f"{folder} is not a Vosk model; give the folder that holds am/ and conf/")
         try:
             self.model = vosk.Model(model_path=str(folder))  # by name it would download, or exit
         except Exception as error:
-            raise ModelError(
-                f"{folder} is not a Vosk model; give the folder that holds am/ and conf/"
-            ) from error
+            raise ModelError(f"cannot load the Vosk model in {folder}; unpack it again") from error
         self.takes_grammars = any((folder / part).exists() for part in ("graph/HCLr.fst", "HCLr.fst"))
         if restrict and not self.takes_grammars:
             raise ModelError(

@@ -4,13 +4,15 @@ import errno
 import logging
 import os
 import shutil
+import sys
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
-import huggingface_hub
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.errors import HfHubHTTPError
 from rich.console import Console
 from tqdm import tqdm
 
@@ -19,6 +21,8 @@ from asr.errors import ModelError
 VOSK_MODELS = "https://alphacephei.com/vosk/models"
 CONVERTED_FILES = ("config.json", "tokenizer.json", "model.bin")
 TIMEOUT_S = 30
+NOT_OFFERED = (401, 403, 404)
+LARGE_BYTES = 5_000_000
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -26,7 +30,15 @@ def hub_files(repository: str, names: Sequence[str], folder: Path) -> None:
     """Download these files of a Hugging Face repository."""
     with _explained(repository):
         for name in names:
-            huggingface_hub.hf_hub_download(repository, name, local_dir=folder)
+            # Asked first and without retries, so that a machine with no network is told at once.
+            try:
+                _announce(
+                    repository, get_hf_file_metadata(hf_hub_url(repository, name), timeout=TIMEOUT_S).size
+                )
+            except HfHubHTTPError as error:
+                if error.response.status_code in NOT_OFFERED:
+                    raise
+            hf_hub_download(repository, name, local_dir=folder)
     shutil.rmtree(folder / ".cache", ignore_errors=True)
 
 
@@ -52,10 +64,11 @@ def whisper(repository: str, folder: Path) -> None:
 def vosk(name: str, folder: Path) -> None:
     """Download and unpack one of Alpha Cephei's models."""
     archive, unpacked = folder / "model.zip", folder / "unpacked"
-    url = f"{os.environ.get('ABOUTNESS_VOSK_MODELS', VOSK_MODELS)}/{name}.zip"
+    url = f"{os.environ.get('VOSK_MODELS_URL', VOSK_MODELS)}/{name}.zip"
     with _explained(name):
         with httpx.stream("GET", url, follow_redirects=True, timeout=TIMEOUT_S) as response:
             size = int(response.raise_for_status().headers.get("content-length", 0))
+            _announce(name, size)
             with archive.open("wb") as file, tqdm.wrapattr(file, "write", size, disable=None) as counted:
                 for block in response.iter_bytes():
                     counted.write(block)
@@ -68,6 +81,11 @@ def vosk(name: str, folder: Path) -> None:
 
 
 SPEECH = {"whisper": whisper, "vosk": vosk}
+
+
+def _announce(name: str, size: int | None) -> None:
+    if size and size > LARGE_BYTES:
+        print(f"Downloading {name} ({size / 1e6:.0f} MB, needed once)", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -83,7 +101,7 @@ def _explained(name: str) -> Iterator[None]:
             raise
         cause = error.__cause__ or error
         status = getattr(getattr(cause, "response", None), "status_code", None)
-        if status in (401, 403, 404):
+        if status in NOT_OFFERED:
             raise ModelError(
                 f"cannot download {name}: no such model is offered ({status}); check its name"
             ) from error

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -27,7 +26,8 @@ class _FetchedMeanwhile(Exception):
 class Models:
     """`folder` defaults to $ABOUTNESS_MODELS, then to the user's cache. It can be copied elsewhere."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, fetch: bool = True) -> None:
+        self._fetch = fetch
         default = os.environ.get("ABOUTNESS_MODELS") or user_cache_path("aboutness", False) / "models"
         self.folder = Path(folder or default).expanduser()
 
@@ -65,13 +65,14 @@ class Models:
         target = self.folder / name.replace("/", "--")
         if _is_whole(target):
             return target
+        if not self._fetch:
+            raise ModelError(f"{name} is not in {self.folder}; run `aboutness fetch`")
         from kb_cache.atomic import atomic_folder
 
         try:
             with suppress(_FetchedMeanwhile), atomic_folder(target) as draft:
                 if _is_whole(target):
                     raise _FetchedMeanwhile
-                print(f"Fetching {name} into {self.folder} (needed once)", file=sys.stderr, flush=True)
                 fill(draft)
                 sizes = {
                     f.relative_to(draft).as_posix(): f.stat().st_size for f in draft.rglob("*") if f.is_file()

@@ -19,7 +19,6 @@ from asr.whisper.features import HOP, Spectrogram
 
 STEPS_A_SECOND = 50  # of the encoder's output
 FULL_WINDOW_S = 30
-MIN_WINDOW_S = 5.0  # less costs accuracy in noise
 MARGIN_S = 1.0  # of silence after the speech
 TAIL_STRIDE = 20
 MAX_TOKENS = 224  # of a transcript
@@ -47,7 +46,8 @@ class Guess:
     length: int  # tokens
     likelihood: float  # the logarithm of its probability
     no_speech: float  # the probability that there was none; only without a prompt is it to be trusted
-    looped: bool
+    endless: bool  # it ran until it was stopped
+    repeats: bool
 
     @property
     def sureness(self) -> float:
@@ -74,14 +74,14 @@ class Network:
         self._suppressed = [-1, *(ids[0] for ids in spelled if len(ids) == 1)]
         self._silence = self._run_encoder(NOTHING, FULL_WINDOW_S)
 
-    def encode(self, samples: Samples, full: bool = False) -> Encoded:
-        """Encode a window little longer than the audio, or with `full` all 30 seconds, at ten times the cost.
+    def encode(self, samples: Samples, least_s: float) -> Encoded:
+        """Encode a window little longer than the audio, but of `least_s` seconds at least.
 
         The decoder knows that speech is over by the silence that runs to the window's end; without that, it
         repeats itself. So a short window is followed by a sample of how a whole window's silence encodes.
         """
         seconds = len(samples) / RATE
-        window_s = FULL_WINDOW_S if full else min(max(MIN_WINDOW_S, seconds + MARGIN_S), FULL_WINDOW_S)
+        window_s = min(max(least_s, seconds + MARGIN_S), FULL_WINDOW_S)
         steps = self._run_encoder(samples, window_s)
         tail = self._silence[:, : steps.shape[1] - 1 : -TAIL_STRIDE][:, ::-1]
         return Encoded(np.concatenate([steps, tail], axis=1), seconds)
@@ -107,7 +107,8 @@ class Network:
                 len(ids),
                 score,
                 result.no_speech_prob,
-                len(ids) >= limit or _repeats(ids),
+                len(ids) >= limit,
+                _repeats(ids),
             )
             for ids, score in zip(result.sequences_ids, result.scores, strict=True)
         ]

@@ -1,12 +1,8 @@
 """aboutness demo"""
 
-from pathlib import Path
-
 from middleware.cli import options
 from middleware.cli.console import console, print_event
-
-FOLDER = Path(__file__).parent.parent / "demo"
-RECORDING = FOLDER / "request.ogg"
+from middleware.demo import DOMAINS, RECORDING
 
 
 def command(
@@ -36,7 +32,7 @@ def command(
                 print_event(event, as_json)
 
     speech = {"engine": engine, "model": model}
-    folders = domains or [FOLDER / "domains"]
+    folders = domains or [DOMAINS]
     with Pipeline(config=config, domains=folders, pack=pack, models=models, speech=speech) as pipeline:
         asyncio.run(show(pipeline))
     if not as_json:

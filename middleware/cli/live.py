@@ -80,7 +80,7 @@ async def show_microphone(pipeline: Pipeline, microphone: Microphone, words: boo
     """Runs until it is cancelled."""
     await pipeline.load_recogniser()
     so_far: Partial | None = None
-    print("Listening. Ctrl-C ends.", file=sys.stderr, flush=True)
+    print(f"Listening to {printable(microphone.check().name)}. Ctrl-C ends.", file=sys.stderr, flush=True)
     with _status_line(lambda: _meter(microphone, so_far)) as aside:
         events = pipeline.listen(microphone, Dialog("1"), words=words, partials=sys.stderr.isatty())
         async with aclosing(events):

@@ -1,6 +1,6 @@
 """What a stream of speech yields. Times are seconds into its audio."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,6 +15,9 @@ class Partial:
     start: float
     end: float
 
+    def after(self, earlier: "Final") -> "Partial":
+        return Partial(f"{earlier.text} {self.text}", earlier.start, self.end)
+
 
 @dataclass(frozen=True, slots=True)
 class Final:
@@ -27,6 +30,17 @@ class Final:
     words: "tuple[Word, ...]" = ()
     alternatives: "tuple[Alternative, ...]" = ()
     seconds: float = field(default=0.0, compare=False)  # from the arrival of the audio or flush that ended it
+
+    def followed_by(self, later: "Final") -> "Final":
+        """The two as one utterance."""
+        return Final(
+            f"{self.text} {later.text}",
+            self.start,
+            later.end,
+            min(self.confidence, later.confidence),
+            self.words + later.words,
+            tuple(replace(other, text=f"{self.text} {other.text}") for other in later.alternatives),
+        )
 
 
 @dataclass(frozen=True, slots=True)

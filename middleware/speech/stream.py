@@ -54,6 +54,8 @@ class SpeechStream:
         self._patience_s = self._idle_s
         self._heard_at = 0.0  # when the reader last took in audio
         self._muted = self._abandoned = False
+        self._manual, self._max_s = manual, settings.max_utterance_s
+        self._held: Final | None = None
 
     @property
     def closed(self) -> bool:
@@ -108,7 +110,7 @@ class SpeechStream:
             while self._inbox or not self._inbox.closed:
                 if not self._inbox:
                     if partial := self._decoder.partial():
-                        yield partial
+                        yield partial.after(self._held) if self._held else partial
                     else:
                         await self._wait()
                     continue
@@ -117,8 +119,11 @@ class SpeechStream:
                     result = await self._settle(boundary, arrived)
                     if self._abandoned:
                         return
-                    if result:
-                        yield result
+                    for each in self._release(result):
+                        yield each
+                if self._held and isinstance(item, Flushed | _Gap):
+                    held, self._held = self._held, None
+                    yield replace(held, seconds=time.monotonic() - arrived)
                 if isinstance(item, Flushed | Mark):
                     yield item
                 if self._inbox:
@@ -126,13 +131,27 @@ class SpeechStream:
         finally:
             await self.aclose()
 
+    def _release(self, result: Final | Failed | None) -> Iterator[Final | Failed]:
+        """In push-to-talk, speech between long silences is decoded as it comes and held until the flush."""
+        if not self._manual:
+            yield from filter(None, [result])
+        elif result:
+            held, self._held = self._held, None
+            if held and (isinstance(result, Failed) or result.end - held.start > self._max_s):
+                yield held
+                held = None
+            if isinstance(result, Failed):
+                yield result
+            else:
+                self._held = held.followed_by(result) if held else result
+
     def _put_rest(self) -> None:
         rest = self._pcm.finish()
         self._inbox.add(_Gap(len(rest)) if self._muted else rest)
 
     async def _wait(self) -> None:
         """Wait for audio or for the engine. Between utterances nothing ticks."""
-        if not self._utterance.is_open:
+        if not (self._utterance.is_open or self._held):
             await self._inbox.wait(None)
         elif (patience := self._heard_at + self._patience_s - time.monotonic()) > 0:
             self._decoder.look_ahead(self._utterance, self._inbox.waker())

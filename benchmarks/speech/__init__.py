@@ -1,0 +1,1 @@
+"""Speech beside stock faster-whisper: accuracy.py and speed.py."""

@@ -1,0 +1,77 @@
+"""Recordings, noises and stand-ins for the tests of speech."""
+
+import io
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import av
+import numpy as np
+
+from asr.audio import RATE
+from asr.engine import Hints
+from asr.files import AudioFile
+from middleware.models import Models
+
+RECORDINGS = Path(__file__).parent / "recordings"
+VOSK_MODEL = Path(__file__).parent / "vosk_model"
+
+
+@cache
+def said(name):
+    with AudioFile(RECORDINGS / f"{name}.ogg") as file:
+        return np.frombuffer(b"".join(file), "<i2").astype(np.float32) / 32768
+
+
+def quiet(seconds):
+    return np.zeros(round(seconds * RATE), np.float32)
+
+
+def joined(*parts):
+    """Recordings by name, and silences by their seconds."""
+    return np.concatenate([said(part) if isinstance(part, str) else quiet(part) for part in parts])
+
+
+def encoded(samples, container, codec, rate=RATE, layout="mono", **options):
+    """The bytes of a real file."""
+    file = io.BytesIO()
+    with av.open(file, "w", format=container, options=options) as output:
+        track = output.add_stream(codec, rate=rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], format="flt", layout="mono")
+        frame.rate = RATE
+        output.mux([*track.encode(frame), *track.encode(None)])
+    return file.getvalue()
+
+
+def split(data, rng, largest):
+    """Chunks of random sizes."""
+    edges = np.cumsum(rng.integers(1, largest, len(data)))
+    edges = [0, *edges[edges < len(data)].tolist(), len(data)]
+    return [data[first:last] for first, last in pairwise(edges)]
+
+
+@cache
+def whisper():
+    from asr.whisper.engine import WhisperEngine
+
+    return WhisperEngine(Models().speech("whisper"), "cpu", lanes=4)
+
+
+@dataclass
+class FixedBias:
+    """`later` are the hints once a first pass has been read."""
+
+    first: Hints
+    later: Hints | None = None
+    texts: list = field(default_factory=list, compare=False)
+
+    def before(self):
+        return self.first
+
+    def after(self, text):
+        self.texts.append(text)
+        return self.later or self.first
+
+    def bias(self):
+        return FixedBias(self.first, self.later)

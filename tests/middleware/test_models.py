@@ -1,0 +1,222 @@
+"""Fetching, against a hub on loopback that offers a tiny Whisper checkpoint."""
+
+import hashlib
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+import pytest
+from safetensors.numpy import save
+
+from asr.errors import ModelError
+from middleware.models import MANIFEST, Models
+from tests.asr.audio import VOSK_MODEL
+from tests.support import free_port
+
+WIDTH, VOCABULARY = 16, 51864
+FETCH = """
+import sys
+from asr.errors import ModelError
+from middleware.models import Models
+try:
+    print(Models(sys.argv[1]).speech("whisper", sys.argv[2]))
+except ModelError as error:
+    sys.exit(str(error))
+"""
+DIE_WHILE_SAVING = """
+import os, ctranslate2.specs
+def save(self, folder):
+    with open(os.path.join(folder, "model.bin"), "wb") as file:
+        file.write(b"half")
+    os._exit(9)
+ctranslate2.specs.WhisperSpec.save = save
+"""
+
+
+def tiny_weights():
+    shapes = {"encoder.conv1": (WIDTH, 80, 3), "encoder.conv2": (WIDTH, WIDTH, 3)}
+    for side, attentions in (("encoder", ["self_attn"]), ("decoder", ["self_attn", "encoder_attn"])):
+        layer = f"{side}.layers.0"
+        shapes |= dict.fromkeys([f"{side}.layer_norm", f"{layer}.final_layer_norm"], (WIDTH,))
+        shapes |= dict.fromkeys([f"{layer}.fc1", f"{layer}.fc2"], (WIDTH, WIDTH))
+        shapes[f"{side}.embed_positions"] = (1500, WIDTH)
+        for attention in attentions:
+            shapes[f"{layer}.{attention}_layer_norm"] = (WIDTH,)
+            shapes |= {f"{layer}.{attention}.{part}_proj": (WIDTH, WIDTH) for part in ("q", "k", "v", "out")}
+    shapes["decoder.embed_tokens"] = (VOCABULARY, WIDTH)
+    rng = np.random.default_rng(0)
+    weights = {f"model.{name}.weight": rng.random(shape).astype(np.float16) for name, shape in shapes.items()}
+    return weights | {f"model.{name}.bias": np.zeros(WIDTH, np.float16) for name in shapes}
+
+
+@pytest.fixture(scope="module")
+def checkpoint():
+    sizes = {f"{side}_{size}": 1 for side in ("encoder", "decoder") for size in ("layers", "attention_heads")}
+    return {
+        "config.json": json.dumps(sizes | {"vocab_size": VOCABULARY}).encode(),
+        "generation_config.json": b"{}",
+        "tokenizer.json": (Models().speech("whisper") / "tokenizer.json").read_bytes(),
+        "model.safetensors": save(tiny_weights()),
+    }
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        name = self.path.replace(f"/resolve/{'0' * 40}/", "/").replace("/resolve/main/", "/")
+        content = self.server.files.get(name)
+        self.send_response(404 if content is None else 200)
+        self.send_header("Content-Length", str(len(content or b"")))
+        self.send_header("ETag", f'"{hashlib.sha256(content or b"").hexdigest()}"')
+        self.send_header("X-Repo-Commit", "0" * 40)
+        self.end_headers()
+        return content or b""
+
+    def do_GET(self):
+        self.server.downloads.append(self.path)
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(checkpoint):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.files = {f"/some/whisper/{name}": content for name, content in checkpoint.items()}
+        server.downloads, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def fetch(url, folder, name="some/whisper", before=""):
+    environment = os.environ | {
+        "HF_ENDPOINT": url,
+        "HF_HOME": str(folder.parent / "hub"),
+        "NO_PROXY": "127.0.0.1",
+    }
+    command = [sys.executable, "-c", before + FETCH, folder, name]
+    return subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+
+
+def fetched(process):
+    output, errors = process.communicate(timeout=120)
+    assert process.returncode == 0, errors
+    assert ctranslate2.models.Whisper(output.strip()).n_mels == 80
+    return Path(output.strip())
+
+
+def failure(process):
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 1
+    (line,) = errors.splitlines()
+    return line
+
+
+def leftovers(folder):
+    return [path.name for path in folder.iterdir() if path.suffix != ".lock"]
+
+
+def test_two_first_starts_download_once_and_a_copy_needs_no_network(hub, tmp_path):
+    first, second = map(fetched, [fetch(hub.url, tmp_path / "models") for _ in range(2)])
+    assert first == second
+    assert sum(path.endswith("model.safetensors") for path in hub.downloads) == 1
+    assert not list(first.rglob("*.safetensors"))
+    shutil.copytree(tmp_path / "models", tmp_path / "copy")
+    assert (
+        Models(tmp_path / "copy", fetch=False).speech("whisper", "some/whisper").parent == tmp_path / "copy"
+    )
+
+
+def test_a_kill_during_conversion_leaves_nothing_that_is_used(hub, tmp_path):
+    killed = fetch(hub.url, tmp_path / "models", before=DIE_WHILE_SAVING)
+    killed.communicate(timeout=120)
+    assert killed.returncode == 9
+    with pytest.raises(ModelError, match="aboutness fetch"):
+        Models(tmp_path / "models", fetch=False).speech("whisper", "some/whisper")
+    assert [fetched(fetch(hub.url, tmp_path / "models")).name] == leftovers(tmp_path / "models")
+
+
+def test_a_failed_download_is_one_line(hub, tmp_path):
+    down = fetch(f"http://127.0.0.1:{free_port()}", tmp_path / "a")
+    unknown = fetch(hub.url, tmp_path / "b", "some/other")
+    assert "check the network" in failure(down)
+    assert "some/other: no such model" in failure(unknown)
+    assert leftovers(tmp_path / "a") == leftovers(tmp_path / "b") == []
+
+
+def test_a_checkpoint_of_something_else_is_one_line(hub, tmp_path):
+    hub.files["/some/whisper/model.safetensors"] = b"<html>Please log in to the hotel's network</html>"
+    assert "not a Whisper checkpoint" in failure(fetch(hub.url, tmp_path / "models"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_full_disk_is_one_line(hub, tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))"
+    assert "cannot store" in failure(fetch(hub.url, tmp_path / "models", before=limit))
+    assert leftovers(tmp_path / "models") == []
+
+
+def test_a_checkpoint_in_a_folder_is_converted_and_can_be_published_so(hub, checkpoint, tmp_path):
+    (tmp_path / "mine").mkdir()
+    for name, content in checkpoint.items():
+        (tmp_path / "mine" / name).write_bytes(content)
+    models = Models(tmp_path / "models")
+    converted = models.speech("whisper", str(tmp_path / "mine"))
+    assert models.speech("whisper", str(converted)) == converted
+    hub.files |= {f"/some/ready/{path.name}": path.read_bytes() for path in converted.iterdir()}
+    ready = fetched(fetch(hub.url, tmp_path / "models", "some/ready"))
+    assert (ready / "model.bin").read_bytes() == (converted / "model.bin").read_bytes()
+
+
+@pytest.fixture
+def vosk_hub(hub, monkeypatch):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        for path in VOSK_MODEL.rglob("*"):
+            files.write(path, Path("toy", path.relative_to(VOSK_MODEL)))
+    hub.files |= {"/toy.zip": archive.getvalue(), "/cut.zip": archive.getvalue()[:5000]}
+    monkeypatch.setenv("VOSK_MODELS_URL", hub.url)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    return hub
+
+
+def test_a_vosk_model_is_unpacked_and_a_short_copy_is_fetched_again(vosk_hub, tmp_path):
+    network = Models(tmp_path).speech("vosk", "toy") / "am" / "final.mdl"
+    Models(tmp_path).speech("vosk", "toy")
+    assert len(vosk_hub.downloads) == 1
+    network.write_bytes(b"cut short")
+    Models(tmp_path).speech("vosk", "toy")
+    assert network.read_bytes() == (VOSK_MODEL / "am" / "final.mdl").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("other", "no such model"), ("cut", "zip"), ("../up", "no such folder")]
+)
+def test_a_vosk_model_that_cannot_be_had(vosk_hub, tmp_path, name, cause):
+    with pytest.raises(ModelError, match=cause):
+        Models(tmp_path).speech("vosk", name)
+    assert leftovers(tmp_path) == []
+
+
+def test_a_folder_from_a_later_release_is_left_alone(tmp_path):
+    (tmp_path / "openai--whisper-tiny").mkdir()
+    (tmp_path / "openai--whisper-tiny" / MANIFEST).write_text('{"format": 99}')
+    with pytest.raises(ModelError, match="newer"):
+        Models(tmp_path).speech("whisper", "tiny")
+
+
+def test_the_environment_names_the_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("ABOUTNESS_MODELS", str(tmp_path))
+    assert Models().folder == tmp_path
