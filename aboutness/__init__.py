@@ -5,6 +5,7 @@ These names are the public API. The packages behind them may change in any relea
 
 from asr.errors import SpeechError
 from kb_cache.errors import KnowledgeError
+from middleware.client import Client, Disconnected, subscribe
 from middleware.configuration import load_settings
 from middleware.dialogs import Dialog
 from middleware.errors import MiddlewareError, Refused, SettingsError
@@ -28,6 +29,7 @@ from middleware.outputs.running import run_outputs
 from middleware.pipeline import Pipeline
 from middleware.schema import json_schema
 from middleware.settings import Settings
+from middleware.speech.microphone import Microphone
 from topics.domains import DomainError
 from topics.meaning import Repair, Sense, Term, Topic
 from topics.selection import Candidate
@@ -35,14 +37,17 @@ from topics.selection import Candidate
 __all__ = [
     "Alternative",
     "Candidate",
+    "Client",
     "Dialog",
     "DialogEvent",
+    "Disconnected",
     "DomainError",
     "Envelope",
     "Error",
     "Event",
     "Flushed",
     "KnowledgeError",
+    "Microphone",
     "MiddlewareError",
     "Output",
     "Partial",
@@ -66,4 +71,5 @@ __all__ = [
     "json_schema",
     "load_settings",
     "run_outputs",
+    "subscribe",
 ]

@@ -1,13 +1,19 @@
 """aboutness label"""
 
+import json
 import sys
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from middleware.cli import options
-from middleware.cli.console import print_error, print_event
+from middleware.cli.console import print_error, print_event, print_json
+
+if TYPE_CHECKING:
+    from middleware.dialogs import Dialog
 
 
 def command(
@@ -23,6 +29,13 @@ def command(
             metavar="NAME", help="How topics are ranked: default, top-connectivity or max-coverage."
         ),
     ] = None,
+    explain: Annotated[
+        bool,
+        typer.Option("--explain", help="Show each word's candidate senses, and the paths to the topics."),
+    ] = False,
+    graph: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the graph behind the topics: .svg or .graphml.")
+    ] = None,
     dialog: options.Dialog = False,
     domains: options.Domains = None,
     as_json: options.Json = False,
@@ -34,26 +47,51 @@ def command(
 
     With --dialog, a blank line starts a new dialog.
     """
-    from middleware.dialogs import Dialog
     from middleware.errors import Refused
     from middleware.pipeline import Pipeline
 
-    failed = False
+    if explain or graph:
+        from middleware.cli import explain as explaining
+        from topics.explanation import explain as explanation_of
+    if graph:
+        explaining.check_graph_file(graph)
+    failed, explanations = False, []
     with Pipeline(config=config, strategy=strategy, domains=domains, pack=pack, models=models) as pipeline:
-        current, dialogs = None, 0
-        for place, text in enumerate(texts or _lines(pipeline.settings.limits.text_characters), 1):
-            if not dialog or not text.strip():
-                current = None
-            if not text.strip():
-                continue
-            if current is None:
-                current = Dialog(str(dialogs := dialogs + 1))
+        for place, text, current in _turns(texts or _lines(pipeline.settings.limits.text_characters), dialog):
+            earlier = dict(current.state.weights)
             try:
-                print_event(pipeline.label(text, current), as_json)
+                event = pipeline.label(text, current)
             except Refused as error:
                 print_error(f"{'text' if texts else 'line'} {place}: {error}")
                 failed = True
+                continue
+            if explain or graph:
+                explanation = explanation_of(pipeline.interpreter.labeller, text, earlier)
+                explanations += [explanation] if graph else []
+            if explain and as_json:
+                fields = event.model_dump(mode="json") | {"explanation": explaining.as_json(explanation)}
+                print_json(json.dumps(fields))
+                continue
+            print_event(event, as_json)
+            if explain:
+                explaining.print_explanation(explanation)
+    if graph:
+        explaining.write_graph(explanations, graph)
     raise typer.Exit(failed)
+
+
+def _turns(texts: Iterable[str], as_dialog: bool) -> Iterator[tuple[int, str, "Dialog"]]:
+    """Each text that is not blank, with its place and its dialog."""
+    from middleware.dialogs import Dialog
+
+    ids, dialog = map(str, count(1)), None
+    for place, text in enumerate(texts, 1):
+        if not text.strip():
+            dialog = None
+            continue
+        if dialog is None or not as_dialog:
+            dialog = Dialog(next(ids))
+        yield place, text, dialog
 
 
 def _lines(limit: int) -> Iterator[str]:

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import networkx
 import pytest
 
 from middleware.cli import main
@@ -79,6 +80,15 @@ def test_a_persons_view_keeps_text_as_text(run):
     assert f"[red]{KITCHEN}[/bold] :smile:" in out
     assert "\x1b" not in out
     assert all(word in out for word in ("Refrigerator", "topics", "vocabulary", "kitchen"))
+
+
+def test_explain_and_graph(run, tmp_path):
+    status, out, _ = run("label", KITCHEN, "--json", "--explain", "--graph", tmp_path / "a.graphml")
+    [event] = events(out)
+    assert (status, event["text"]) == (0, KITCHEN)
+    assert "Refrigerator" in [mention["chosen"] for mention in event["explanation"]["mentions"]]
+    assert "Refrigerator" in networkx.read_graphml(tmp_path / "a.graphml")
+    assert "Refrigerator →" in run("label", KITCHEN, "--explain")[1]
 
 
 @pytest.mark.parametrize(
