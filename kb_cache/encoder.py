@@ -1,6 +1,6 @@
 """The sentence encoder: all-MiniLM-L6-v2 on ONNX Runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,16 +55,16 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A vector for each text, from its first `MAX_PIECES` word pieces."""
-        ids = [self._tokenizer.encode(text).ids[:MAX_PIECES] for text in texts]
-        rows_by_length: dict[int, list[int]] = {}
-        for row, pieces in enumerate(ids):
-            rows_by_length.setdefault(len(pieces), []).append(row)
         vectors = np.zeros((len(texts), WIDTH), np.float32)
-        for rows in rows_by_length.values():  # equal lengths need no padding
-            for first in range(0, len(rows), BATCH):
-                batch = rows[first : first + BATCH]
-                vectors[batch] = self._run([ids[row] for row in batch]).mean(axis=1)
+        for rows, _, pieces in self._batches(texts):
+            vectors[rows] = pieces.mean(axis=1)
         return unit(vectors)
+
+    def read_all(self, texts: Sequence[str]) -> Iterator[tuple[int, Reading]]:
+        """Each text's place among `texts` and the reading of its first `MAX_PIECES`, in no fixed order."""
+        for rows, encodings, batch in self._batches(texts):
+            for row, encoding, pieces in zip(rows, encodings, batch, strict=True):
+                yield row, _reading([pieces], encoding)
 
     def read(self, text: str) -> Reading:
         """Read a text of any length, window by window, so that time grows linearly."""
@@ -75,13 +75,30 @@ class Encoder:
             self._run([[opening, *ids[first : first + step], closing]])[0]
             for first in range(0, max(len(ids), 1), step)
         ]
-        return Reading(
-            vector=unit(np.concatenate(windows).mean(axis=0)),
-            pieces=np.concatenate([window[1:-1] for window in windows]),
-            offsets=np.array(encoding.offsets[1:-1], np.int64).reshape(-1, 2),
-        )
+        return _reading(windows, encoding)
+
+    def _batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], list[Encoding], Vectors]]:
+        """Texts of equal length go together, so that none needs padding."""
+        encodings = [self._tokenizer.encode(text) for text in texts]
+        rows_by_length: dict[int, list[int]] = {}
+        for row, encoding in enumerate(encodings):
+            rows_by_length.setdefault(min(len(encoding), MAX_PIECES), []).append(row)
+        for rows in rows_by_length.values():
+            for first in range(0, len(rows), BATCH):
+                batch = rows[first : first + BATCH]
+                chosen = [encodings[row] for row in batch]
+                yield batch, chosen, self._run([encoding.ids[:MAX_PIECES] for encoding in chosen])
 
     def _run(self, rows: list[list[int]]) -> Vectors:
         ids = np.array(rows, np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return self._session.run(None, inputs)[0]
+
+
+def _reading(windows: list[Vectors], encoding: Encoding) -> Reading:
+    pieces = np.concatenate([window[1:-1] for window in windows])
+    return Reading(
+        vector=unit(sum(window.sum(axis=0) for window in windows)),  # type: ignore[arg-type]
+        pieces=pieces,
+        offsets=np.array(encoding.offsets[1 : len(pieces) + 1], np.int64).reshape(-1, 2),
+    )
