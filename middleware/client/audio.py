@@ -19,7 +19,7 @@ async def frames(audio: Audio, rate: int) -> AsyncIterator[bytes]:
 
 async def _chunks(audio: Audio, rate: int) -> AsyncIterator[bytes]:
     if isinstance(audio, bytes | bytearray | memoryview):
-        yield audio
+        yield bytes(audio)
     elif isinstance(audio, AsyncIterable):
         async for chunk in audio:
             yield chunk

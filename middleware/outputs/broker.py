@@ -86,7 +86,9 @@ class Broker:
 
     def close(self) -> None:
         """paho's thread ends by itself once it has said goodbye."""
-        self._client.disconnect()
+        client = self._client
+        client.disconnect()
+        client.on_connect = client.on_publish = client.on_disconnect = None  # a cycle would keep its sockets
 
     async def _answer(self, mid: int) -> ReasonCode:
         if self.lost.is_set():

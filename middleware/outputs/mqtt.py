@@ -1,6 +1,7 @@
 """Publishes events over MQTT, with each dialog's domain and the server's status retained."""
 
 import asyncio
+import logging
 import os
 import socket
 import time
@@ -15,6 +16,8 @@ from middleware.outputs.output import Output, Rejected
 from middleware.outputs.settings import MqttSettings
 from middleware.settings import Limits
 
+log = logging.getLogger(__name__)
+
 GOODBYE_SECONDS = 1
 
 
@@ -24,6 +27,7 @@ class Mqtt(Output):
     def __init__(self, settings: MqttSettings, port: int, limits: Limits) -> None:
         self._settings = settings
         self._limits = limits
+        self._warned = False
         self._tls = tls_context(settings)
         name = settings.name or f"{socket.gethostname()}-{port or os.getpid()}"
         self._status = f"{settings.prefix}/servers/{name}/status"
@@ -35,15 +39,14 @@ class Mqtt(Output):
         try:
             async with asyncio.timeout(self._settings.timeout_seconds):
                 await broker.open()
-                with suppress(Rejected):  # the broker's rules may allow only the events
-                    await broker.publish(self._status, "online", retain=True)
+                await self._retain(self._status, "online")
             try:
                 await self._restore_domains()
                 yield
             finally:  # a clean disconnection cancels the will
-                with suppress(OSError, Rejected):
+                with suppress(OSError):
                     async with asyncio.timeout(GOODBYE_SECONDS):
-                        await broker.publish(self._status, "offline", retain=True)
+                        await self._retain(self._status, "offline")
         finally:
             broker.close()
 
@@ -52,11 +55,10 @@ class Mqtt(Output):
 
     async def send(self, envelope: Envelope) -> None:
         event, dialog = envelope.event, f"{self._settings.prefix}/dialogs/{envelope.address}"
-        jobs = (
-            [self._publish_domain(f"{dialog}/domain", event.domain)] if isinstance(event, Utterance) else []
-        )
-        jobs.append(self._broker.publish(f"{dialog}/{event.type}", envelope.json()))
-        await asyncio.gather(*jobs)  # they leave in this order, with no wait for the broker between them
+        # Not both at once, which is slower: a broker delays the second of two small answers.
+        if isinstance(event, Utterance):
+            await self._publish_domain(f"{dialog}/domain", event.domain)
+        await self._broker.publish(f"{dialog}/{event.type}", envelope.json())
 
     async def _publish_domain(self, topic: str, domain: str | None) -> None:
         """It expires when the server would forget the dialog. An empty payload clears it."""
@@ -66,11 +68,19 @@ class Mqtt(Output):
             self._domains[topic] = domain, time.monotonic() + life
         if len(self._domains) > self._limits.dialogs:
             self._domains.popitem(last=False)
-        await self._broker.publish(topic, domain or "", retain=True, expiry=life)
+        await self._retain(topic, domain or "", life)
 
     async def _restore_domains(self) -> None:
         """A broker that has restarted may have lost what it retained."""
         for topic, (domain, end) in self._domains.items():
             if (life := end - time.monotonic()) > 0:
-                with suppress(Rejected):
-                    await self._broker.publish(topic, domain, retain=True, expiry=life)
+                await self._retain(topic, domain, life)
+
+    async def _retain(self, topic: str, payload: str, expiry: float | None = None) -> None:
+        """The broker's rules may allow only the events, which then still go."""
+        try:
+            await self._broker.publish(topic, payload, retain=True, expiry=expiry)
+        except Rejected as error:
+            if not self._warned:
+                log.warning("mqtt: a status or a domain is not retained: %s", error)
+            self._warned = True

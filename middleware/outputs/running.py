@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
-from middleware.errors import SettingsError, suggestion
+from middleware.errors import SettingsError
 from middleware.events import DialogEvent, Reply
 from middleware.outputs.courier import Courier
 from middleware.outputs.envelope import Envelope
@@ -116,12 +116,16 @@ def _load(custom: CustomSettings) -> Output:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
-        kind = getattr(module, custom.name, None)
-        if isinstance(kind, type) and issubclass(kind, Output):
-            return kind(**custom.options)
+        kinds = {name: kind for name, kind in vars(module).items() if _is_output(kind)}
+        if custom.name in kinds:
+            return kinds[custom.name](**custom.options)
     except Exception as error:
         raise SettingsError(f"outputs.custom: {custom.file}: {type(error).__name__}: {error}") from error
     raise SettingsError(
         f"outputs.custom: {custom.file} has no subclass of aboutness.Output "
-        f"named {custom.name!r}{suggestion(custom.name, vars(module).keys() - {custom.name})}"
+        f"named {custom.name!r}; it has {', '.join(kinds) or 'none'}"
     )
+
+
+def _is_output(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Output) and kind is not Output

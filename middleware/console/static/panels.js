@@ -5,6 +5,15 @@ import { $, fill, h, meter } from "./dom.js";
 import { renderGraph } from "./graph.js";
 import { markedText } from "./transcript.js";
 
+const drawnFrom = new Map(); // by panel
+
+/** Drawing a panel again for nothing would lose a click or a selection in it. */
+function changed(panel, ...inputs) {
+  const before = drawnFrom.get(panel);
+  drawnFrom.set(panel, inputs);
+  return !before || inputs.some((input, at) => input !== before[at]);
+}
+
 function domainRow(candidate, event, steering) {
   const { name, score, selected, because = [] } = candidate;
   const pinned = steering?.pinned === name;
@@ -36,7 +45,9 @@ function renderDomains(event, steering) {
   $("verdict").textContent = steering?.pinned ? `pinned to ${steering.pinned}` : verdict;
 }
 
-function renderVocabulary(dialog, terms) {
+function renderVocabulary(dialog, event) {
+  const terms = event?.vocabulary ?? [];
+  const isDomain = (name) => event.domains.some((candidate) => candidate.name === name);
   const best = Math.max(...terms.map((term) => term.weight), 1e-9);
   const groups = new Map();
   for (const term of terms) groups.set(term.topic, [...(groups.get(term.topic) ?? []), term]);
@@ -47,7 +58,7 @@ function renderVocabulary(dialog, terms) {
       h(
         "div.tinted",
         { ...dialog.tint(topic), "--count": group.length },
-        h("h3", { title: topic }, topic),
+        h("h3", { title: topic }, isDomain(topic) ? `${topic} domain` : topic),
         h("ul", {}, group.map(chip)),
       ),
     ),
@@ -59,11 +70,15 @@ export function renderPanels(dialog, steering, pick) {
   const event = dialog.turn?.event;
   const shown = dialog.live ?? event;
   $("shown").textContent = dialog.live ? "hearing…" : event ? `utterance ${event.number}` : "";
-  $("sentence").replaceChildren(...(shown ? markedText(dialog, shown) : []));
   $("show-event").disabled = !event;
-  renderGraph(dialog, shown);
-  renderDomains(event, steering);
-  renderVocabulary(dialog, event?.vocabulary ?? []);
-  renderTimeline(dialog, pick);
-  renderLatency(dialog);
+  if (changed("graph", shown)) {
+    $("sentence").replaceChildren(...(shown ? markedText(dialog, shown) : []));
+    renderGraph(dialog, shown);
+  }
+  if (changed("domains", event, steering?.domains, steering?.pinned)) renderDomains(event, steering);
+  if (changed("vocabulary", event)) renderVocabulary(dialog, event);
+  if (changed("charts", event, dialog.turns, innerWidth)) {
+    renderTimeline(dialog, pick);
+    renderLatency(dialog);
+  }
 }

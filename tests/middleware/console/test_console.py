@@ -1,0 +1,179 @@
+"""The console in a real Chromium, with a recording as its microphone."""
+
+import base64
+import re
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright, expect
+
+from aboutness import Client, Reply
+from tests.middleware.serving import KITCHEN, PATIENCE, RECORDING, WEATHER, silence, speech, wav
+from tests.support import free_port, require
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")  # one browser for all of them
+expect.set_options(timeout=PATIENCE * 1000)
+
+MARKUP = '<img src=x onerror="document.title=1"><b>'
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser(tmp_path_factory):
+    tape = tmp_path_factory.mktemp("microphone") / "tape.wav"
+    tape.write_bytes(wav(silence(0.5, 48000) + speech(48000) + silence(30, 48000), 48000))
+    flags = [
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={tape}%noloop",
+    ]
+    chromium = require("chromium")
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser):
+    """Fails the test on a script's error, a breach of the page's policy, or a request to another host."""
+    page, faults = await browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+    yield page
+    await page.close()
+    assert not faults
+
+
+async def visit(page, server, query="", status="Connected"):
+    await page.goto(f"http://127.0.0.1:{server.port}/{query}")
+    await expect(page.get_by_role("status")).to_have_text(status)
+
+
+async def say(page, text):
+    await page.get_by_label("Type an utterance").fill(text)
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#sentence")).to_have_text(text)
+
+
+async def test_typed_text_fills_every_panel(page, start_server):
+    async with start_server(server={"port": 0, "speech": False}) as server:
+        await visit(page, server)
+        await expect(page.get_by_label("Microphone")).to_be_disabled()
+        await say(page, "🍊 take uhm the apple err the orange from the fridge")
+        await expect(page.locator("#turns del").last).to_contain_text("apple")
+        assert {"orange", "fridge"} <= set(await page.locator("#turns mark").all_text_contents())
+        await expect(page.locator("#graph .sense", has_text="Refrigerator")).to_be_visible()
+        await expect(page.locator("#graph path").first).to_have_attribute("d", re.compile(r"^M\d"))
+        await expect(page.locator("#domains .selected").first).to_contain_text("kitchen")
+        for part in ("#graph .topic", "#vocabulary li", "#timeline i", "#latency .figure"):
+            await expect(page.locator(part).first).to_be_visible()
+        await page.get_by_role("button", name="JSON").click()
+        await expect(page.locator("#event pre")).to_contain_text('"domain": "kitchen"')
+
+
+async def test_the_microphone_gives_partials_and_then_an_utterance(page, start_server):
+    async with start_server() as server:
+        await visit(page, server)
+        await page.get_by_label("Microphone").click()
+        await expect(page.locator("#partial")).to_be_visible()
+        await expect(page.locator("#turns")).to_contain_text("dishwasher")
+        await expect(page.locator("#latency li").first).to_have_text(re.compile(r"recognition\d"))
+        await page.get_by_label("Microphone").click()
+        await expect(page.get_by_label("Microphone")).to_have_attribute("aria-pressed", "false")
+
+
+async def test_files_are_dropped_or_chosen(page, start_server):
+    async with start_server() as server:
+        await visit(page, server)
+        await expect(page.get_by_label("Send a recording")).to_be_enabled()
+        for name, content, notice in [
+            ("notes.wav", b"not audio", "notes.wav is not audio"),
+            ("quiet.wav", wav(silence(1), 16000), "No speech was heard in quiet.wav"),
+        ]:
+            await page.set_input_files("#file", {"name": name, "mimeType": "audio/wav", "buffer": content})
+            await expect(page.get_by_role("alert")).to_contain_text(notice)
+        dragged = await page.evaluate_handle(
+            """(content) => {
+                const dragged = new DataTransfer();
+                const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
+                dragged.items.add(new File([bytes], "request.ogg"));
+                return dragged;
+            }""",
+            base64.b64encode(RECORDING.read_bytes()).decode(),
+        )
+        await page.dispatch_event("body", "drop", {"dataTransfer": dragged})
+        await expect(page.locator("#turns")).to_contain_text("dishwasher")
+        await expect(page.locator("#activity")).to_be_hidden()
+
+
+async def test_it_watches_other_clients_and_their_text_stays_text(page, start_server):
+    async with start_server() as server, Client(server.url, MARKUP) as robot:
+        await visit(page, server, "?watch", "Watching")
+        await robot.label(f"{MARKUP} {KITCHEN}")
+        server.service.pipeline.publish(Reply(dialog=MARKUP, number=1, output="bot", text=MARKUP), "")
+        for part in (".said", ".reply", "#dialog-id", "#dialogs"):
+            await expect(page.locator(part)).to_contain_text(MARKUP)
+        assert await page.locator("main img").count() == 0
+        async with Client(server.url, "hall") as hall:
+            await hall.label(WEATHER)
+            await page.get_by_role("button", name="hall").click()
+            await expect(page.locator(".said")).to_have_text(WEATHER)
+            await visit(page, server, "?watch=hall", "Watching")
+            await robot.label(KITCHEN)
+            await hall.label(WEATHER)
+            await expect(page.locator("#dialogs")).to_have_text("hall2")
+
+
+async def test_it_works_by_keyboard(page, start_server):
+    async def tab_to(selector, key="Tab"):
+        for _ in range(60):
+            await page.keyboard.press(key)
+            if await page.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"{selector} cannot be reached")
+
+    async with start_server() as server:
+        await visit(page, server)
+        await tab_to("#text")
+        for text in (KITCHEN, WEATHER):
+            await page.keyboard.type(text + "\n")
+            await expect(page.locator("#sentence")).to_have_text(text)
+        await tab_to(".turn", "Shift+Tab")
+        await page.keyboard.press("ArrowUp")
+        await expect(page.locator("#sentence")).to_have_text(KITCHEN)
+        await tab_to('[aria-label="Pin music"]')
+        await page.keyboard.press("Space")
+        await expect(page.locator("#verdict")).to_have_text("pinned to music")
+        await expect(page.get_by_label("Pin music")).to_be_focused()
+        await say(page, WEATHER)
+        await expect(page.locator("#turns .domain").last).to_have_text("music")
+        await tab_to("#reset", "Shift+Tab")
+        await page.keyboard.press("Enter")
+        await say(page, WEATHER + " too")
+        await expect(page.locator("#turns .domain")).to_have_text(["weather"])
+
+
+@pytest.mark.parametrize("width", [320, 820])
+async def test_it_fits_a_small_screen(page, start_server, width):
+    await page.set_viewport_size({"width": width, "height": 640})
+    async with start_server() as server:
+        await visit(page, server)
+        await say(page, f"{KITCHEN} {'x' * 200}")
+        assert await page.evaluate("document.documentElement.scrollWidth") == width
+        await expect(page.get_by_label("Type an utterance")).to_be_in_viewport(ratio=1)
+
+
+async def test_it_asks_for_a_token_and_outlives_a_restart(page, start_server):
+    settings = {"tokens": {"ann": "open-sesame"}, "port": free_port()}
+    async with start_server(**settings) as server:
+        await visit(page, server, status="Needs a token")
+        for token, reason in [("wrong-token", "started with"), ("open-sesame", "not known")]:
+            await expect(page.locator("#login-reason")).to_contain_text(reason)
+            await page.get_by_label("Token", exact=True).fill(token)
+            await page.keyboard.press("Enter")
+        await expect(page.get_by_role("status")).to_have_text("Connected")
+        await say(page, KITCHEN)
+    await expect(page.get_by_role("status")).to_have_text("Reconnecting")
+    async with start_server(**settings):
+        await expect(page.get_by_role("status")).to_have_text("Connected")
+        await say(page, WEATHER)
+        await expect(page.locator(".said")).to_have_text([KITCHEN, WEATHER])
