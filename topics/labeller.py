@@ -13,7 +13,7 @@ from kb_cache.words import is_content
 from topics.meaning import Meaning, Sense, Topic, Word
 from topics.mentions import KINDS, mentions, tagged
 from topics.ranking import Clue, Ranked, Ranker, TopicWeights
-from topics.repair import meant
+from topics.speech import meant
 from topics.senses import NAIVE_BAYES, Choice, Disambiguator, SenseWeights, sigmoid
 
 STRATEGIES = ("default", "top-connectivity", "max-coverage")
@@ -61,10 +61,12 @@ class Labeller:
         found = list(mentions(words, pack))
         starts = [0, *accumulate(len(word.text) + 1 for word in words)]
         vectors = [reading.span(starts[each.first], starts[each.end] - 1) for each in found]
+        weight = reading.pieces @ reading.vector
+        stresses = [max(float(weight[(reading.offsets[:, 0] < starts[each.end] - 1) & (reading.offsets[:, 1] > starts[each.first])].max(initial=0)) / weight.max(), 0.05) for each in found]
         named = {at for each in found for at in range(each.first, each.end)}
         actions = self._actions(word for at, word in enumerate(words) if at not in named)
         setting = _setting(actions, likeness, dialog)
-        choices = self._senses.choose(words, found, vectors, sigmoid(traits[Classifier.SPOKEN]), setting)
+        choices = self._senses.choose(words, found, vectors, stresses, sigmoid(traits[Classifier.SPOKEN]), setting)
         senses = [self._sense(text, words, choice) for choice in choices]
         ranked: list[Ranked] = []
         if self.strategy != "default":
@@ -77,7 +79,7 @@ class Labeller:
             }
             ranked = central_topics(pack, nodes, cover=self.strategy == "max-coverage")
         elif words:
-            clues = [*self._things(choices, senses), *actions]
+            clues = [*self._things(choices, senses, stresses), *actions]
             ranked = self._ranker.rank(clues, likeness, sigmoid(traits[Classifier.EMPTY]), dialog)
         topics = tuple(map(self._topic, ranked))
         meaning = Meaning(text, tuple(words), tuple(repairs), tuple(filter(None, senses)), topics, reading)
@@ -103,21 +105,22 @@ class Labeller:
     def _listing(self, word: str) -> dict[int, float]:
         """A word that many topics list says less for each."""
         topics = self.pack.word_topics(word)
-        share = self._ranker.weights.words / (1 + len(topics) / 20)
+        share = self._ranker.weights.words / (1 + len(topics) / self._ranker.weights.spread)
         return {topic: weight * share for topic, weight in topics.items()} if share else {}
 
-    def _things(self, choices: Sequence[Choice], senses: Sequence[Sense | None]) -> list[Clue]:
+    def _things(self, choices: Sequence[Choice], senses: Sequence[Sense | None], stresses: Sequence[float]) -> list[Clue]:
         """Each thing once, by the topics of its likely senses and those that list its name."""
         clues = {}
-        for choice, sense in zip(choices, senses, strict=True):
+        W = self._ranker.weights
+        for choice, sense, stress in zip(choices, senses, stresses, strict=True):
             topics = self._listing(choice.mention.phrase)
-            share = self._ranker.weights.graph * (0.4 + 0.6 * choice.matters)
+            share = self._ranker.weights.graph * (W.floor + (1 - W.floor) * choice.matters)
             for topic, weight in self._senses.topics(choice.mention, choice.chances).items():
                 listed = topics.get(topic, 0.0)
-                topics[topic] = max(share * weight, listed) + 0.25 * min(share * weight, listed)
+                topics[topic] = max(share * weight, listed) + W.both * min(share * weight, listed)
             if topics:
                 clues[sense.title if sense else choice.mention.phrase] = Clue(
-                    sense.title if sense else None, topics
+                    sense.title if sense else None, {t: w * stress ** W.focus for t, w in topics.items()}
                 )
         return list(clues.values())
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from kb_cache.pack import Candidate, Pack
 from kb_cache.phrases import MAX_WORDS
 from kb_cache.words import FUNCTION_WORDS, is_content
+from topics.grammar import ARTICLES, NUMBERS, words_of
 from topics.meaning import Word
-from topics.repair import NUMBERS, Token
+from topics.speech import Token
 
 NOUNS = ("NOUN", "PROPN")
 KINDS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}
-ARTICLES = frozenset(("the", "a", "an", "my", "your", "our", "their"))
+LIKING = words_of("like likes love loves enjoy enjoys hate prefer go about")
 # How often a phrase must be a link to count as one term rather than as its words.
-COMPOUND, NAME_OF_COMMON_WORDS, ODD_NAME = 0.03, 0.5, 0.62
+COMPOUND, NAME_OF_COMMON_WORDS, ODD_NAME = 0.03, 0.3, 0.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,23 +29,30 @@ class Mention:
 def tagged(tokens: Sequence[Token], pack: Pack) -> list[Word]:
     texts = [token.text for token in tokens]
     tags = pack.tagger.tag(texts)
+    around = list(zip(["", *texts, ""], ["", *tags, ""], strict=True))
     words = []
-    for at, (token, tag) in enumerate(zip(tokens, tags, strict=True)):
+    for token, tag, before, after in zip(tokens, tags, around, around[2:], strict=False):
         entry = pack.dictionary.entry(token.text)
-        if tag not in NOUNS and is_content(token.text) and token.text not in NUMBERS:
-            # The tagger is small. Where grammar or the dictionary leaves only a noun, they are right.
-            ends_phrase = at + 1 == len(tags) or tags[at + 1] not in (*NOUNS, "ADJ", "NUM")
-            after_article = (
-                at > 0 and texts[at - 1] in ARTICLES and ends_phrase and "n" in (entry.kinds or "n")
-            )
-            if after_article or (entry.kinds == "n" and tag != "INTJ") or (not entry.kinds and tag in KINDS):
-                tag = "NOUN"
-        elif tag in NOUNS and "v" in entry.kinds and texts[at + 1 : at + 2] and texts[at + 1] in ARTICLES:
-            if at == 0 or texts[at - 1] in ("please", "then"):
-                tag = "VERB"  # "water the plants": treebanks hold few commands
-        lemma = entry.lemmas.get(KINDS.get(tag, ""), entry.base) if tag in KINDS else token.text
+        if is_content(token.text) and token.text not in NUMBERS:
+            tag = _mended(token.text, tag, entry.kinds, before, after)
+        lemma = entry.lemmas.get(KINDS[tag], entry.base) if tag in KINDS else token.text
         words.append(Word(token.start, token.end, token.text, lemma, tag))
     return words
+
+
+def _mended(word: str, tag: str, kinds: str, before: tuple[str, str], after: tuple[str, str]) -> str:
+    """The tagger is small, and treebanks hold few commands. Where grammar leaves one reading, take it."""
+    (previous, previous_tag), (following, following_tag) = before, after
+    if tag in NOUNS:
+        command = "v" in kinds and previous in ("", "please", "then") and following in ARTICLES
+        return "VERB" if command else tag  # "water the plants"
+    if kinds in ("", "n"):
+        return tag if tag in ("INTJ", "ADV", "AUX", "PRON") and not kinds else "NOUN"
+    if "n" in kinds and following_tag not in (*NOUNS, "ADJ", "NUM", "DET", "PRON"):
+        liked = previous in LIKING and (word.endswith("ing") or (tag == "ADJ" and previous_tag == "VERB"))
+        if previous in ARTICLES or liked:
+            return "NOUN"  # "the mop", "i love baking"
+    return tag
 
 
 def mentions(words: Sequence[Word], pack: Pack) -> Iterator[Mention]:

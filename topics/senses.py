@@ -29,6 +29,9 @@ class SenseWeights:
     lis: float = 1.5
     fit: float = 7.0
     bias: float = -0.3
+    stress: float = 0.0
+    plain: float = 0.0
+    unseen: float = 0.05
 
 
 NAIVE_BAYES = SenseWeights(prior=1, bayes=1, everyday=0, encoder=0, coherence=0, doubt=0)
@@ -57,6 +60,7 @@ class Disambiguator:
         words: Sequence[Word],
         mentions: Sequence[Mention],
         vectors: Sequence[Vectors],
+        stresses: Sequence[float],
         spoken: float,
         setting: Mapping[int, float],
     ) -> list[Choice]:
@@ -75,8 +79,8 @@ class Disambiguator:
                 for mention, (odds, _) in zip(mentions, alone, strict=True)
             ]
         return [
-            Choice(mention, shares[:-1], self._matters(mention, shares[:-1], cosines))
-            for mention, shares, (_, cosines) in zip(mentions, chances, alone, strict=True)
+            Choice(mention, shares[:-1], self._matters(mention, shares[:-1], cosines, stress))
+            for mention, shares, (_, cosines), stress in zip(mentions, chances, alone, stresses, strict=True)
         ]
 
     def topics(self, mention: Mention, chances: Sequence[float]) -> dict[int, float]:
@@ -100,11 +104,11 @@ class Disambiguator:
         for at, candidate in enumerate(mention.candidates):
             slot = pack.slot(candidate.node)
             if slot is None:
-                cosines[at] = weights.nothing + 0.05
+                cosines[at] = weights.nothing + weights.unseen
             prior = spoken * candidate.everyday + (1 - spoken) * candidate.written
             context = pack.bayes.evidence(slot, buckets) if buckets and slot is not None else 0.0
             odds.append(
-                weights.prior * math.log(prior) + weights.bayes * context + weights.encoder * cosines[at]
+                weights.prior * math.log(prior) + weights.bayes * context + weights.encoder * cosines[at] + weights.plain * (pack.name(candidate.node).lower() == mention.phrase)
             )
         unlisted = spoken * max(1 - sum(each.everyday for each in mention.candidates), 0) + 0.01
         odds.append(weights.prior * math.log(unlisted) + weights.encoder * weights.nothing)
@@ -132,7 +136,7 @@ class Disambiguator:
             odds[at] += self.weights.coherence * max(shared, default=0.0)
         return _softmax(odds)
 
-    def _matters(self, mention: Mention, chances: list[float], cosines: list[float]) -> float:
+    def _matters(self, mention: Mention, chances: list[float], cosines: list[float], stress: float) -> float:
         """Writers link what matters, and so does a word that fills the sentence's vector."""
         weights = self.weights
         if not weights.encoder:
@@ -144,7 +148,7 @@ class Disambiguator:
             + weights.lis * listed
             + weights.fit * (cosines[best] - 0.35)
         )
-        return sigmoid(odds + weights.bias)
+        return sigmoid(odds + weights.bias + weights.stress * (stress - 0.8))
 
 
 def sigmoid(odds: float) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from kb_cache.names import unqualified
 from kb_cache.pack import Pack
 from kb_cache.words import fold
+from topics.clusters import term_number
 from topics.expansion import Neighbourhood
 from topics.meaning import Meaning, Term
 
@@ -50,8 +51,8 @@ class Vocabularies:
     def _find_cluster(self, title: str, said: str) -> list[tuple[str, float]]:
         """The F1 cluster whose key sense is nearest to this sense, favouring words that people say."""
         graph, node = self._pack.cooccurrence, self._pack.node(title)
-        names = (self._pack.dictionary.singular(said), said, fold(unqualified(title)))
-        number = next((number for number in map(graph.number, names) if number is not None), None)
+        numbers = (term_number(self._pack, name) for name in (said, unqualified(title)))
+        number = next((number for number in numbers if number is not None), None)
         if number is None or node is None:
             return []
         around = Neighbourhood(graph, number)

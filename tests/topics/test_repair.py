@@ -1,8 +1,10 @@
 import random
+from itertools import pairwise
 
 import pytest
 
-from topics.repair import meant
+from topics.grammar import words_of
+from topics.speech import meant
 
 
 def read(text, pack):
@@ -33,6 +35,10 @@ def read(text, pack):
         ("book it for Tuesday sorry Wednesday", "book it for wednesday", ["Tuesday"]),
         ("turn on the light no wait turn off the fan", "turn off the fan", ["turn on the light"]),
         ("play some jazz scratch that call my mother", "call my mother", ["play some jazz"]),
+        ("five minutes no ten minutes", "ten minutes", ["five minutes"]),
+        ("turn left no right", "turn right", ["left"]),
+        ("i want orange juice sorry apple juice", "i want apple juice", ["orange juice"]),
+        ("turn on i mean off the heating", "turn off the heating", ["on"]),
         ("a latte actually make that a mocha", "a mocha", ["a latte"]),
         ("the cup no not the cup the plate", "the plate", ["the cup"]),
         ("the cup no the bowl no the plate", "the plate", ["the cup", "the bowl"]),
@@ -61,7 +67,8 @@ def test_a_correction_takes_back_what_it_replaces(pack, text, kept, taken_back):
         "go to the door wait for the postman",
         "my pin is five five five one",
         "we flew to bora bora",
-        "take him to the er",
+        "a large no hot sauce",
+        "computer games are fun",
         "the computer is broken",
     ],
 )
@@ -88,12 +95,10 @@ def test_fillers_repeats_and_address_are_dropped(pack, text, kept):
 @pytest.mark.parametrize("seed", range(10))
 def test_kept_and_taken_back_words_never_overlap(pack, seed):
     chance = random.Random(seed)
-    words = (
-        ["the", "a", "to", "on", "cup", "red", "milk", "take", "no", "sorry", "wait", "i", "mean", "uh", "err", "and", "two", "three", "not", "hey", "robot", "that"]
-    )
+    words = sorted(words_of("the a to on cup red milk take no sorry wait i mean uh and two not hey robot that"))
     for _ in range(300):
         text = " ".join(chance.choices(words, k=chance.randint(0, 14)))
         tokens, repairs = meant(text, pack)
         spans = sorted((each.start, each.end) for each in (*tokens, *repairs))
-        assert all(one[1] < other[0] for one, other in zip(spans, spans[1:], strict=False)), text  # noqa: RUF007
+        assert all(one[1] < other[0] for one, other in pairwise(spans)), text
         assert all(text[each.start : each.end] == each.text for each in (*tokens, *repairs))
