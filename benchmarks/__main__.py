@@ -19,7 +19,12 @@ INTERFACES = {
     "hour": commands.measure_hour,
 }
 # Benchmarks that are commands of their own, and their arguments.
-OTHERS: dict[str, list[str]] = {}
+OTHERS = {
+    "speech-speed": ["benchmarks.speech.speed", "{data}/speech"],
+    "speech-accuracy": ["benchmarks.speech.accuracy", "{data}/speech"],
+    "builds": ["benchmarks.builds", "--pages", "20000"],
+    "stalled": ["benchmarks.stalled"],
+}
 
 
 def main() -> None:

@@ -22,11 +22,12 @@ from middleware.workers import Workers
 
 if TYPE_CHECKING:
     from rdflib import Graph
-    from topics.interpreter import Interpreter
 
+    from middleware.dbpedia import LiveDBpedia
     from middleware.listening import Audio
     from middleware.speech import Recogniser
     from middleware.speech.files import Progress
+    from topics.interpreter import Interpreter
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +47,10 @@ class Pipeline:
         self.settings = settings or load_settings(**overrides)
         self.models = Models(self.settings.models)
         self.cache = self.settings.cache or user_cache_path("aboutness", appauthor=False)
+        self.dbpedia: LiveDBpedia | None = None
         self.interpreter = self._load_interpreter()
         self.reload_domains()
+        self.interpreter.preview("open the door", Dialog().state)  # or the first text pays for lazy loading
         self.dialogs = Dialogs(self.settings.limits)
         self.workers = Workers()
         self.dropped_partials = 0
@@ -66,6 +69,8 @@ class Pipeline:
         if self._recogniser:
             self._recogniser.close()
         self.workers.close()
+        if self.dbpedia:
+            self.dbpedia.close()
 
     def label(self, text: str, dialog: Dialog | None = None) -> Utterance:
         """Label one utterance, on its own or as the next turn of a dialog. Any thread may call it."""
@@ -181,6 +186,8 @@ class Pipeline:
         with dialog.lock:
             result = self.interpreter.interpret(text, dialog.state)
             number = dialog.number = dialog.number + 1
+        if self.dbpedia:
+            self.dbpedia.hear(result.meaning)
         utterance = Utterance(
             dialog=dialog.id,
             number=number,
@@ -234,11 +241,16 @@ class Pipeline:
         return names
 
     def _load_interpreter(self) -> "Interpreter":
+        from kb_cache.encoder import Encoder
+        from kb_cache.pack import Pack
         from topics.interpreter import Interpreter
         from topics.labeller import Labeller
 
-        from kb_cache.encoder import Encoder
-        from kb_cache.pack import Pack
+        encoder = Encoder(self.models.encoder())
+        if self.settings.sparql:
+            from middleware.dbpedia import LiveDBpedia
 
-        labeller = Labeller(Pack(self.settings.pack), Encoder(self.models.encoder()), self.settings.strategy)
+            self.dbpedia = LiveDBpedia(self.settings, encoder, self.cache)
+        pack = self.dbpedia.pack if self.dbpedia else Pack(self.settings.pack)
+        labeller = Labeller(pack, encoder, self.settings.strategy)
         return Interpreter(labeller, vocabulary_size=self.settings.vocabulary_size)

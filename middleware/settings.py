@@ -70,6 +70,9 @@ class Settings(Section):
     cache: Path | None = None
     strategy: Literal["default", "top-connectivity", "max-coverage"] = "default"
     vocabulary_size: int = Field(50, ge=0, le=1_000)
+    sparql: str | None = None  # a DBpedia endpoint; setting it sends words off the machine
+    sparql_fetch: bool = True
+    sparql_cache_bytes: int = Field(32 * 2**20, ge=2**17)
     speech: SpeechSettings = SpeechSettings()
     server: ServerSettings = ServerSettings()
     limits: Limits = Limits()

@@ -1,6 +1,7 @@
 """The command line. A command imports what it needs when it runs, so that --help is quick."""
 
 import logging
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -21,6 +22,7 @@ COMMANDS = (
     "doctor",
     "devices",
     "pack",
+    "cache",
     "schema",
 )
 
@@ -71,6 +73,8 @@ def _expected_errors() -> tuple[type[Exception], ...]:
 
 
 def main() -> None:
+    # Our matrices are small. On a busy machine, BLAS threads that wait for each other triple a text's time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # not every terminal has every letter
     logging.basicConfig(level=logging.WARNING, handlers=[WarningLines()])
     try:

@@ -40,6 +40,7 @@ def command(
     domains: options.Domains = None,
     as_json: options.Json = False,
     pack: options.Pack = None,
+    sparql: options.Sparql = None,
     models: options.Models = None,
     config: options.Config = None,
 ) -> None:
@@ -56,7 +57,9 @@ def command(
     if graph:
         explaining.check_graph_file(graph)
     failed, explanations = False, []
-    with Pipeline(config=config, strategy=strategy, domains=domains, pack=pack, models=models) as pipeline:
+    with Pipeline(
+        config=config, strategy=strategy, domains=domains, pack=pack, sparql=sparql, models=models
+    ) as pipeline:
         for place, text, current in _turns(texts or _lines(pipeline.settings.limits.text_characters), dialog):
             earlier = dict(current.state.weights)
             try:

@@ -20,3 +20,11 @@ Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A TOML 
 Models = Annotated[Path | None, Option("--models", metavar="DIR", help="The folder that holds the models.")]
 Engine = Annotated[str | None, Option("--engine", metavar="whisper|vosk", help="The speech engine.")]
 Model = Annotated[str | None, Option("--model", metavar="NAME|DIR", help="The speech model.")]
+Sparql = Annotated[
+    str | None,
+    Option(
+        "--sparql",
+        metavar="URL",
+        help="Look up unknown names at this DBpedia endpoint. It sends words off the machine.",
+    ),
+]

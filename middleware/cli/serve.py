@@ -43,6 +43,7 @@ def command(
     model: options.Model = None,
     as_json: options.Json = False,
     pack: options.Pack = None,
+    sparql: options.Sparql = None,
     models: options.Models = None,
     config: options.Config = None,
 ) -> None:
@@ -67,7 +68,14 @@ def command(
     }
     speech = {"engine": engine, "model": model}
     settings = load_settings(
-        config, server=server, outputs=outputs, speech=speech, domains=domains, pack=pack, models=models
+        config,
+        server=server,
+        outputs=outputs,
+        speech=speech,
+        domains=domains,
+        pack=pack,
+        sparql=sparql,
+        models=models,
     )
     run(settings, _announce_json if as_json else _announce)
 

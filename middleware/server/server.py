@@ -52,7 +52,6 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
     with await asyncio.to_thread(Pipeline, settings) as pipeline:
         if settings.server.speech:
             await pipeline.load_recogniser()
-        await asyncio.to_thread(pipeline.label, "warm up the kitchen")  # the first text pays for lazy loading
         service = Service(pipeline)
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(run_outputs(pipeline, service.metrics))  # drained last

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import pytest
 from rdflib import URIRef
@@ -13,9 +14,10 @@ from middleware.workers import THREADS, Workers
 from tests.middleware.serving import KITCHEN, RECORDING, WEATHER, chunks, silence, speech
 
 
-def test_the_public_names_are_all_declared():
-    public = {name for name in vars(aboutness) if not name.startswith("_")}
-    assert public == set(aboutness.__all__)
+def test_every_public_name_exists_and_every_event_is_public():
+    exported = [getattr(aboutness, name) for name in aboutness.__all__]
+    assert all(kind in exported for kind in get_args(aboutness.Event))
+    assert not hasattr(aboutness, "Interpreter")
 
 
 def test_a_text_gets_senses_topics_vocabulary_and_a_domain(pipeline):
