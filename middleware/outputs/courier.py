@@ -152,8 +152,10 @@ class Courier:
                 Reply.model_validate(about | {"text": data.pop("text", None), "data": data})
                 for data in map(dict, messages)
             ]
-        except (TypeError, ValueError):  # the utterance did arrive, so it must not be sent again
-            self.report.dropped("the answer was not a list of messages with a text each")
+            for reply in replies:
+                reply.model_dump_json()  # or it would fail in every client and output that gets it
+        except Exception:  # the utterance did arrive, so it must not be sent again
+            self.report.dropped("its answer was not a list of JSON objects whose `text` is a string")
             return
         for reply in replies:
             await self._answer(reply, envelope.user)

@@ -9,6 +9,7 @@ from http.client import responses
 import httpx
 from pydantic import SecretStr
 
+from middleware.errors import SettingsError
 from middleware.outputs.courier import THREAD_PREFIX
 from middleware.outputs.output import Output, Rejected, Retry
 from middleware.proxies import may_use_proxy
@@ -25,7 +26,10 @@ class HttpOutput(Output):
     concurrency = 8
 
     def __init__(self, url: SecretStr, headers: Mapping[str, str]) -> None:
-        self.url = httpx.URL(url.get_secret_value())
+        try:
+            self.url = httpx.URL(url.get_secret_value())
+        except httpx.InvalidURL as error:  # it names only the host
+            raise SettingsError(f"the URL of an output is wrong: {error}") from None
         self._headers = {"User-Agent": "aboutness", "Accept-Encoding": "identity", **headers}
 
     @asynccontextmanager

@@ -30,7 +30,7 @@ POLL_SECONDS = 0.01
 @asynccontextmanager
 async def run_outputs(pipeline: "Pipeline", metrics: "Metrics | None" = None) -> AsyncIterator[None]:
     """Send the pipeline's events to the outputs in its settings. Leaving the block drains them."""
-    outputs = list(_outputs(pipeline.settings))
+    outputs = list(_outputs(pipeline.settings, serving=metrics is not None))
     if not outputs:
         yield
         return
@@ -85,12 +85,13 @@ async def _until(condition: Callable[[], bool], seconds: float) -> None:
                 await asyncio.sleep(POLL_SECONDS)
 
 
-def _outputs(settings: "Settings") -> Iterator[tuple[str, Output, Route]]:
+def _outputs(settings: "Settings", serving: bool) -> Iterator[tuple[str, Output, Route]]:
     outputs = settings.outputs
     if outputs.mqtt:
         from middleware.outputs.mqtt import Mqtt
 
-        yield "mqtt", Mqtt(outputs.mqtt, settings.server.port, settings.limits), outputs.mqtt
+        port = settings.server.port if serving else 0
+        yield "mqtt", Mqtt(outputs.mqtt, port, settings.limits), outputs.mqtt
     for name, webhook in outputs.webhooks.items():
         from middleware.outputs.webhook import Webhook
 

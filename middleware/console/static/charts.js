@@ -33,7 +33,7 @@ export function renderTimeline(dialog, pick) {
   const turns = visible(dialog, count);
   if (!turns.length) return fill($("timeline"), []);
   const columns = turns.map(shares);
-  const toCome = Array.from({ length: count - turns.length });
+  const toCome = () => Array.from({ length: count - turns.length }, () => h("td"));
   const cell = (turn, ...content) =>
     h(turn === dialog.turn ? "td.current" : "td", { onclick: () => pick(turn) }, ...content);
   const row = (label) =>
@@ -46,10 +46,11 @@ export function renderTimeline(dialog, pick) {
         const score = topic && `${label}: ${topic.score.toFixed(2)}`;
         return cell(turn, topic && h("i", { "--share": columns[place].get(label), role: "img", title: score }));
       }),
-      toCome.map(() => h("td")),
+      toCome(),
     );
-  const numbers = h("tr", {}, h("th", {}, "utterance"), turns.map((turn) => cell(turn, turn.event.number)));
-  fill($("timeline"), [h("table", {}, h("tbody", {}, rows(columns).map(row)), h("tfoot", {}, numbers))]);
+  const numbers = turns.map((turn) => cell(turn, turn.event.number));
+  const foot = h("tfoot", {}, h("tr", {}, h("th", {}, "utterance"), numbers, toCome()));
+  fill($("timeline"), [h("table", {}, h("tbody", {}, rows(columns).map(row)), foot)]);
 }
 
 const typed = (turn) => turn.event.timing.recognition_ms === null;

@@ -10,7 +10,8 @@ let edges = []; // {from, to, path}
 /** One node for each title, level with its topics so that few edges cross. Of too many, those with a topic stay. */
 function sensesShown(event) {
   const all = [...new Map(event.senses.map((sense) => [sense.title, sense])).values()];
-  const worth = (sense) => sense.score + (topicOf(event, sense) ? 1 : 0);
+  const leads = (sense) => event.topics.some((topic) => topic.because[0] === sense.title);
+  const worth = (sense) => sense.score + (leads(sense) ? 2 : topicOf(event, sense) ? 1 : 0);
   const best = new Set([...all].sort((a, b) => worth(b) - worth(a)).slice(0, MAX_SENSES));
   const height = (sense) => {
     const places = event.topics.flatMap((topic, place) => (topic.because.includes(sense.title) ? [place] : []));

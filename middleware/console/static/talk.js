@@ -11,6 +11,7 @@ let dialog = new Dialog(new URLSearchParams(location.search).get("dialog") || `c
 let link = null;
 let audio = null; // what is being sent: {stop, heard, flushed}
 let takesAudio = false;
+let lastTyped = "";
 const steering = { domains: null, pinned: null, pin };
 
 /** What `main` needs of a mode. */
@@ -39,6 +40,8 @@ export const talk = {
       audio?.flushed();
     } else if (event.code === "unknown_domain") {
       steering.pinned = null;
+    } else if (event.code === "text_too_long") {
+      $("text").value ||= lastTyped;
     }
     if (event.type === "utterance" && audio) audio.heard++;
     dialog.take(event);
@@ -59,6 +62,7 @@ function send(message) {
 }
 
 function say(text) {
+  lastTyped = text;
   dialog.pick(dialog.turns.at(-1));
   $("scroller").scrollTop = $("scroller").scrollHeight;
   return send({ type: "text", text });
