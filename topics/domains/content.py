@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from kb_cache.words import fold
+
 _CASE_CHANGE = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ\d])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 
@@ -13,11 +15,6 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").replace("\u200b", "").split())
 
 
-def plain(text: str) -> str:
-    """Text as a recogniser would write it: lower case, without punctuation."""
-    return " ".join(_WORD.findall(tidy(text).lower()))
-
-
 def split_identifier(name: str) -> str:
     """The words of an identifier: `HVACUnit`, `hvac_unit` and `hvac-unit` give the same two."""
     return " ".join(_WORD.findall(_CASE_CHANGE.sub(" ", name)))
@@ -25,7 +22,7 @@ def split_identifier(name: str) -> str:
 
 @dataclass(slots=True)
 class Content:
-    """Each mapping goes from a phrase's `plain` form to its first spelling, in the order found."""
+    """Each mapping goes from a phrase's folded form to its first spelling, in the order found."""
 
     terms: dict[str, str] = field(default_factory=dict)  # words that people say
     examples: dict[str, str] = field(default_factory=dict)  # whole utterances
@@ -49,7 +46,7 @@ class Content:
 
 
 def _add(phrases: dict[str, str], text: str) -> str:
-    key = plain(text)
+    key = fold(tidy(text))
     if key:
         phrases.setdefault(key, tidy(text))
     return key

@@ -29,6 +29,7 @@ class DomainState:
 
     pinned: str | None = None
     current: tuple[str, ...] = ()
+    strayed: int = 0  # the turns since then that fitted no domain
 
     def pin(self, name: str | None) -> "DomainState":
         """This state with `name` pinned, or released by None."""

@@ -1,54 +1,105 @@
-"""Chooses among domains by their nearest term or example."""
+"""Loads folders of domains, and chooses among them for each utterance."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import yaml
-
-from topics.domains import DomainError
+from topics.domains import DomainFiles, find_domains, read_domain, union
 from topics.meaning import Meaning
-from topics.selection.results import Candidate, DomainState, Selection
+from topics.selection.cache import Cache
+from topics.selection.clauses import clauses, piece_spans
+from topics.selection.group import Evidence, Group
+from topics.selection.model import default_model
+from topics.selection.prepared import Prepared, lemmas, prepare
+from topics.selection.results import DomainState, Selection
+
+if TYPE_CHECKING:
+    from rdflib import Graph
+
+    from topics.labeller import Labeller
+
+PATIENCE = 2  # turns in a row that fit no domain, after which the dialog has left its own
 
 
 class Selector:
     """The domains of some folders, each folder a group. Immutable and safe to share between threads."""
 
-    def __init__(self, folders: Sequence[Path], labeller: Any, cache: Path | None = None) -> None:
-        self._domains = {}
-        for folder in folders:
-            if not folder.is_dir():
-                raise DomainError(folder, "no such folder")
-            for path in sorted(folder.glob("*.yaml")):
-                try:
-                    data = yaml.safe_load(path.read_bytes())
-                    terms = data.get("terms", [])
-                    texts = [path.stem, *terms, *data.get("examples", [])]
-                except (yaml.YAMLError, AttributeError) as error:
-                    raise DomainError(path, str(error)) from error
-                self._domains[path.stem] = (folder.name, terms, texts, labeller.encoder.encode(texts))
-        self.names = tuple(self._domains)
+    def __init__(self, folders: Sequence[Path], labeller: "Labeller", cache: Path | None = None) -> None:
+        self._pack, self._encoder, self._model = labeller.pack, labeller.encoder, default_model()
+        folders = list({folder.resolve(): folder for folder in folders}.values())
+        found = [find_domains(folder) for folder in folders]
+        self._files = [files for group in found for files in group]
+        prepared = iter(self._prepare(self._files, cache))
+        short = [folder.resolve().name for folder in folders]
+        self._groups = []
+        self._terms: dict[str, tuple[str, ...]] = {}
+        for folder, name, group in zip(folders, short, found, strict=True):
+            domains = {files.name: next(prepared) for files in group}
+            self._groups.append(Group(name if short.count(name) == 1 else str(folder), domains, self._model))
+            for name, domain in domains.items():
+                terms = domain.phrases[: len(domain.iris)] + domain.keywords
+                self._terms[name] = (*self._terms.get(name, ()), *terms)
+        self.names = tuple(self._terms)
 
     def terms(self, name: str) -> Sequence[str]:
         """A domain's terms, those that help a recogniser most first."""
-        return self._domains[name][1]
+        return self._terms[name]
 
-    def ontology(self, names: Iterable[str]) -> Any:
-        """The union of these domains' ontologies, as an rdflib Graph."""
-        from rdflib import Graph
-
-        return Graph()
+    def ontology(self, names: Iterable[str]) -> "Graph":
+        """The union of these domains' ontologies, as they were when they were loaded."""
+        wanted = set(names)
+        return union(files for files in self._files if files.name in wanted)
 
     def select(self, meaning: Meaning, state: DomainState) -> tuple[Selection, DomainState]:
         """Choose for one utterance, and give the dialog's next state."""
-        ranked = []
-        for name, (group, _, texts, vectors) in self._domains.items():
-            likeness = vectors @ meaning.vector
-            score = 1.0 if name == state.pinned else max(float(likeness.max()), 0.0)
-            ranked.append(Candidate(name, score, False, (texts[likeness.argmax()],), group, ()))
-        ranked.sort(key=lambda candidate: -candidate.score)
-        if not ranked or ranked[0].score < 0.33:
-            return Selection(None, tuple(ranked)), state
-        ranked[0] = replace(ranked[0], selected=True)
-        return Selection(ranked[0].name, tuple(ranked)), replace(state, current=(ranked[0].name,))
+        evidence = self._evidence(meaning)
+        ranked = [
+            (candidate, candidate.name in group.always)
+            for group in self._groups
+            for candidate in group.candidates(evidence, state)
+        ]
+        ranked.sort(key=lambda entry: (entry[0].name != state.pinned, -entry[0].score))
+        chosen = [
+            each for each, always in ranked if each.selected and (not always or each.name == state.pinned)
+        ]
+        selected = [each.name for each, _ in ranked if each.selected]
+        # A group that chose nothing stays where it was, so that an aside does not end the conversation.
+        decided = {each.group for each in chosen}
+        left = [
+            name
+            for group in self._groups
+            if group.name not in decided
+            for name in state.current
+            if group.has(name) and name not in group.always
+        ]
+        strayed = state.strayed + 1 if left else 0
+        current = tuple(dict.fromkeys(selected + left if strayed < PATIENCE else selected))
+        selection = Selection(chosen[0].name if chosen else None, tuple(each for each, _ in ranked))
+        return selection, replace(state, current=current, strayed=strayed % PATIENCE)
+
+    def _evidence(self, meaning: Meaning) -> Evidence:
+        words = [word.text for word in meaning.words]
+        parts, bases = clauses(meaning), lemmas(words, self._pack)
+        return Evidence(
+            meaning,
+            vectors=self._model.embed(meaning.reading.pieces, piece_spans(meaning, parts)),
+            lemmas=[bases[part.start : part.stop] for part in parts],
+            follows_up=self._model.follows_up(words, meaning.vector),
+        )
+
+    def _prepare(self, domains: Sequence[DomainFiles], folder: Path | None) -> list[Prepared]:
+        cache = Cache(folder, self._model.fingerprint + self._pack.fingerprint.encode()) if folder else None
+        known = [cache.load(files.digest()) if cache else None for files in domains]
+        # Every file is read before any is encoded, so that a broken one is reported at once.
+        contents = {at: read_domain(files) for at, files in enumerate(domains) if known[at] is None}
+        prepared = []
+        for at, (files, domain) in enumerate(zip(domains, known, strict=True)):
+            if domain is None:
+                domain = prepare(files.name, contents[at], self._encoder, self._pack, self._model)
+                if cache:
+                    cache.save(files.digest(), domain)
+            prepared.append(domain)
+        if cache and contents:
+            cache.trim()
+        return prepared

@@ -210,7 +210,7 @@ def test_newer_templates_use_the_rules_of_the_whole_folder(read):
 def test_every_ontology_syntax_gives_the_same_terms(read, suffix, told):
     shed = read({f"shed.{suffix if told else 'owl'}": ONTOLOGIES[suffix]})["shed"]
     drill, hammer = "http://example.org/shed#PowerDrill", "http://example.org/shed#hammer_1"
-    assert shed.iris == {"power drill": [drill], "électrique drill": [drill], "hammer": [hammer]}
+    assert shed.iris == {"power drill": [drill], "electrique drill": [drill], "hammer": [hammer]}
 
 
 def test_skos_gives_synonyms_and_no_codes(read):

@@ -1,0 +1,1 @@
+"""Scores the choice of domains on the user's own labelled utterances."""
