@@ -22,6 +22,8 @@ INTERFACES = {
 OTHERS = {
     "speech-speed": ["benchmarks.speech.speed", "{data}/speech"],
     "speech-accuracy": ["benchmarks.speech.accuracy", "{data}/speech"],
+    "labelling": ["benchmarks.labelling.speed", "{data}"],
+    "expansion": ["benchmarks.labelling.expansion"],
     "builds": ["benchmarks.builds", "--pages", "20000"],
     "stalled": ["benchmarks.stalled"],
 }

@@ -154,7 +154,7 @@ def _explain(error: ErrorDetails, layers: Mapping[str, Table]) -> str:
     if error["type"] == "extra_forbidden":
         meant = _meant(key)
         return f"{source}: unknown setting {key!r}" + (f"; did you mean {meant!r}?" if meant else "")
-    if key == "version":
+    if (key, error["type"]) == ("version", "less_than_equal"):
         return f"{source}: this release reads settings of version 1; upgrade aboutness"
     return f"{source}: {key}: {error['msg'].removeprefix('Value error, ')}"
 

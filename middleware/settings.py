@@ -63,7 +63,7 @@ class ServerSettings(Section):
 
 
 class Settings(Section):
-    version: Literal[1] = 1  # of the file's format
+    version: int = Field(1, ge=1, le=1)  # of the file's format
     domains: list[Path] = Field(default_factory=list)  # each folder is a group
     pack: Path | None = None
     models: Path | None = None

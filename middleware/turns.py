@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # sends long texts, waits behind the others, and speech, which is due at once, waits behind nobody.
 DELAY_A_CHARACTER = 0.001
 NEWCOMERS_LEAD = 5.0
+LONG_TEXT = 1_000  # characters
 
 Outcome = tuple[Utterance] | tuple[Utterance, TopicChanged]
 
@@ -56,7 +58,8 @@ class Turns:
 
     async def typed(self, text: str) -> Outcome:
         self.pipeline.check_text(text)
-        events = await self._take(text, self._last_ended + len(text) * DELAY_A_CHARACTER)
+        async with self.pipeline.workers.long_job if len(text) > LONG_TEXT else nullcontext():
+            events = await self._take(text, self._last_ended + len(text) * DELAY_A_CHARACTER)
         self._last_ended = time.perf_counter()
         return events
 

@@ -1,12 +1,13 @@
-"""websockets' connection, with limits on what a client can cost before it has shown who it is."""
+"""websockets' connection, with limits on what a client can cost before any message is handled."""
 
 import asyncio
+import socket
 from collections.abc import Iterable
 from typing import Any
 
 from websockets.asyncio.server import ServerConnection
-from websockets.frames import CloseCode
-from websockets.protocol import State
+from websockets.frames import CTRL_OPCODES, CloseCode, Frame
+from websockets.protocol import Event, State
 
 from middleware.events import Error
 from middleware.server.parsing import Target
@@ -14,6 +15,12 @@ from middleware.server.service import Service
 
 MAX_REQUEST_BYTES = 2**16
 MAX_STRANGERS = 1_500
+# Left alone, the system's buffer grows to minutes of audio, and a client's ping times out behind that.
+RECEIVE_BUFFER_BYTES = 2**17
+# Pings and tiny fragments of a message pass every limit on messages, yet each takes time or memory.
+MAX_TRIFLES_A_SECOND = 1_000
+TINY_BYTES = 64
+SLICE_BYTES = 2**14  # parsed at once, so that a flood of them is noticed early
 
 
 class Connections:
@@ -37,11 +44,15 @@ class Connection(ServerConnection):
         super().__init__(*arguments, **options)
         self._connections = connections
         self._request_bytes = 0
+        self._second = self._trifles = 0
         self._fail = self.protocol.fail
         self.protocol.fail = self._explain_and_fail  # type: ignore[method-assign]
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
+        transport.get_extra_info("socket").setsockopt(
+            socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER_BYTES
+        )
         self._connections.all.add(self)
         strangers = self._connections.strangers
         strangers[self] = None
@@ -50,12 +61,24 @@ class Connection(ServerConnection):
             oldest.transport.abort()
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data)
+        for first in range(0, len(data), SLICE_BYTES):
+            if not self.transport.is_closing():
+                super().data_received(data[first : first + SLICE_BYTES])
         if self.request:
             self._connections.strangers.pop(self, None)
         else:
             self._request_bytes += len(data)
             if self._request_bytes > MAX_REQUEST_BYTES:
+                self.transport.abort()
+
+    def process_event(self, event: Event) -> None:
+        super().process_event(event)
+        if isinstance(event, Frame) and (
+            event.opcode in CTRL_OPCODES or (not event.fin and len(event.data) < TINY_BYTES)
+        ):
+            second = int(self.loop.time())
+            self._second, self._trifles = second, (self._trifles if second == self._second else 0) + 1
+            if self._trifles > MAX_TRIFLES_A_SECOND:
                 self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -16,6 +16,15 @@ State = Literal["serving", "overloaded", "draining"]
 BACKLOG_GAP = 0.005
 
 
+JSON_BYTES_A_SECOND = 2**20
+
+
+async def pace(json_bytes: int) -> None:
+    """JSON is parsed on the event loop, so a client that sends much of it has to wait."""
+    if json_bytes > JSON_BYTES_A_SECOND // 200:
+        await asyncio.sleep(json_bytes / JSON_BYTES_A_SECOND)
+
+
 class Draining(Exception):
     """The server reads no more from this client."""
 

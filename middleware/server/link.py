@@ -10,7 +10,7 @@ from websockets.protocol import State
 
 from middleware.events import Error, Event
 from middleware.server.connection import Connection
-from middleware.server.gate import Draining
+from middleware.server.gate import Draining, pace
 from middleware.server.service import Service
 from middleware.server.tasks import running
 
@@ -32,6 +32,8 @@ class Link:
             except (ConnectionClosed, Draining):
                 return
             yield frame
+            if isinstance(frame, str) and len(frame) <= self.service.limits.json_bytes:
+                await pace(len(frame))
             if number % FRAMES_A_TURN == 0:
                 await asyncio.sleep(0)  # buffered frames come with no wait, and others need the loop too
 

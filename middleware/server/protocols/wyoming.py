@@ -19,7 +19,7 @@ from middleware.events import Error, Event, Utterance
 from middleware.faults import explain
 from middleware.messages import AudioOptions, Rate, Terms
 from middleware.models import DEFAULT_MODELS
-from middleware.server.gate import Draining
+from middleware.server.gate import Draining, pace
 from middleware.server.parsing import parse_as
 from middleware.server.protocols.wyoming_frames import Frame, read_frame
 from middleware.server.service import Service
@@ -128,6 +128,7 @@ class WyomingClient:
         with suppress(Draining):
             while not self._writer.is_closing() and (frame := await self._service.gate.read(read)):
                 await asyncio.sleep(0)  # buffered events come with no wait, and others need the loop too
+                await pace(frame.json_bytes)
                 if frame.type == "describe":
                     await self._send(describe(self._service))
                 elif frame.type == "ping":

@@ -24,6 +24,7 @@ class Frame:
     type: str
     data: dict[str, Any] = field(default_factory=dict)
     payload: bytes = b""
+    json_bytes: int = 0
 
     def encode(self) -> bytes:
         """On the wire. None of our frames has a payload."""
@@ -34,13 +35,15 @@ class Frame:
 async def read_frame(reader: asyncio.StreamReader, limits: Limits) -> Frame | None:
     """The next frame, or None if the client has left. The reader's limit should be `limits.json_bytes`."""
     try:
-        header = parse_as(_Header, parse_object(await reader.readuntil(), limits), strict=True)
+        line = await reader.readuntil()
+        header = parse_as(_Header, parse_object(line, limits), strict=True)
         if (header.data_length or 0) > limits.json_bytes or (header.payload_length or 0) > limits.frame_bytes:
             raise _too_large(limits)
         data = header.data or {}
         if header.data_length:
             data |= parse_object(await reader.readexactly(header.data_length), limits)
-        return Frame(header.type, data, await reader.readexactly(header.payload_length or 0))
+        payload = await reader.readexactly(header.payload_length or 0)
+        return Frame(header.type, data, payload, len(line) + (header.data_length or 0))
     except asyncio.LimitOverrunError:
         raise _too_large(limits) from None
     except (asyncio.IncompleteReadError, OSError):

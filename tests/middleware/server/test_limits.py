@@ -131,7 +131,7 @@ async def test_a_greedy_client_waits_behind_a_polite_one(server):
         greedy = [await stack.enter_async_context(stream(server)) for _ in range(30)]
         for client in greedy:
             for _ in range(3):
-                await client.send("text", text=KITCHEN * 4)
+                await client.send("text", text=KITCHEN)
         await eventually(lambda: len(order) >= 10)
         before = len(order)
         await polite.say(KITCHEN)
@@ -150,3 +150,11 @@ async def test_a_client_that_never_finishes_its_request_is_dropped(server, monke
         assert (await known.say(KITCHEN))["number"] == 1
     for _, writer in (first, second, third):
         writer.close()
+
+
+@pytest.mark.parametrize("frame", [b"\x89\x80", b"\x00\x80"], ids=["pings", "empty fragments"])
+async def test_a_flood_of_trifles_is_dropped(server, frame):
+    async with stream(server) as client:
+        client.socket.transport.write(b"\x02\x80" + bytes(4) + (frame + bytes(4)) * 5_000)
+        assert await client.rest() == []
+        assert client.socket.close_code == 1006

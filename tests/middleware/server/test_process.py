@@ -92,6 +92,22 @@ async def test_oversized_input_is_refused_under_a_cap_on_memory_and_time():
         assert (await bystander.say(KITCHEN))["number"] == 2
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a process's files")
+async def test_a_full_cache_disk_does_not_stop_the_server(encoder, tmp_path):
+    def fill_the_disk():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    arguments, env = ("--no-speech", "--domains", DOMAINS), {"ABOUTNESS_CACHE": str(tmp_path)}
+    for before in (fill_the_disk, None):  # and what it left behind does not stop the next start
+        async with (
+            server_process(*arguments, env=env, preexec_fn=before) as server,
+            stream(server) as client,
+        ):
+            assert (await client.say(KITCHEN))["domain"] == "kitchen"
+
+
 def test_a_traceback_in_the_log_leaves_out_its_message():
     word = "zebra"
     try:
