@@ -110,4 +110,4 @@ async def test_tokens_parameters_and_subscriptions(start_server):
 def test_the_client_is_light_to_import():
     code = "import sys; from aboutness import Client; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"onnxruntime", "spacy", "av", "httpx"} & set(loaded.split())
+    assert not {"numpy", "onnxruntime", "spacy", "av", "httpx"} & set(loaded.split())
