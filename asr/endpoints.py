@@ -1,12 +1,14 @@
 """Finds where utterances begin and end. It counts audio and never the clock, so pace makes no difference."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
 
 from asr.audio import NOTHING, RATE, Samples
+from asr.engine import Word
 from asr.voice import FRAME, VoiceDetector
 
 ON, OFF = 0.5, 0.35  # the probability at which speech starts, and under which it stops
@@ -26,9 +28,19 @@ class Segment:
 
     samples: Samples
     offset: float  # of the first sample
-    start: float  # of the speech
-    end: float
+    voiced: list[float]  # where each frame of speech begins
+    end: float  # of the speech
     doubtful: bool
+
+    @property
+    def start(self) -> float:
+        return self.voiced[0]
+
+    def place(self, word: Word) -> Word:
+        """A word's times in the stream. Whisper gives a word the silence before it, which is cut off here."""
+        start, end = (min(max(self.offset + time, self.start), self.end) for time in (word.start, word.end))
+        sounding = self.voiced[min(bisect_right(self.voiced, start - FRAME / RATE), len(self.voiced) - 1)]
+        return replace(word, start=round(sounding if start < sounding < end else start, 3), end=round(end, 3))
 
 
 class Boundary(Enum):
@@ -104,7 +116,7 @@ class Endpointer:
         return Segment(
             samples,
             offset=self._offset / RATE,
-            start=round((self._offset + voiced[0] * FRAME) / RATE, 3),
+            voiced=[round((self._offset + index * FRAME) / RATE, 3) for index in voiced],
             end=round((self._offset + min((voiced[-1] + 1) * FRAME, len(samples))) / RATE, 3),
             doubtful=max(self._chances[:stop]) < SURE,
         )

@@ -65,7 +65,7 @@ def _floats(data: bytes, layout: Layout) -> Samples:
     if layout.floats:
         return np.nan_to_num(np.frombuffer(data, f"<f{layout.width}")).clip(-1, 1).astype(np.float32)
     if layout.width == 1:
-        return np.frombuffer(data, np.uint8).astype(np.float32) / 128 - 1
+        return np.divide(np.frombuffer(data, np.uint8) - 128.0, 128, dtype=np.float32)
     if layout.width > 2:  # the two highest bytes are all that speech needs
         data = np.frombuffer(data, np.uint8).reshape(-1, layout.width)[:, -2:].tobytes()
-    return np.frombuffer(data, "<i2").astype(np.float32) / 32768
+    return np.divide(np.frombuffer(data, "<i2"), 32768, dtype=np.float32)

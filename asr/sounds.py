@@ -20,10 +20,10 @@ SPELLINGS = [
         (r"\b[kg]n", "n"),
         (r"\bwr", "r"),
         (r"(?<=[aeiou])gh", ""),
-        (r"(?<=\w[^aeiou\W])e\b", ""),
         (r"t?ch|[sczt]h?z|sh|sch|[st]i(?=[oa])|j|g(?=[ei])", "S"),
         (r"ph|bh|v", "f"),
         (r"c(?=[eiy])|z", "s"),
+        (r"(?<=\w[^aeiou\W])e\b|(?<=\w[^aeioudt\W])e(?=d\b)", ""),
         (r"x", "ks"),
         (r"qu", "kw"),
         (r"[cqg]", "k"),
@@ -80,7 +80,8 @@ def near_misses(text: str, terms: Sequence[str], least: float, limit: int) -> li
     scores = process.cdist(
         _sounds(tuple(terms)), heard, scorer=Indel.normalized_similarity, score_cutoff=least
     )
-    best, said, found = scores.max(axis=1), plain(text), []
+    best, said = scores.max(axis=1), plain(text)
+    found: list[Likeness] = []
     for row in np.argsort(-best, kind="stable"):
         if best[row] < least or len(found) == limit:
             break

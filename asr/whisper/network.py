@@ -1,6 +1,7 @@
 """The Whisper network on CTranslate2: encode a window, decode it, score a text, time its words."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -25,6 +26,7 @@ MAX_TOKENS = 224  # of a transcript
 TOKENS_A_SECOND = 8  # more than anybody speaks, so that a loop stops soon
 # Whisper would write "12 oz" for "twelve ounce". What was said is of more use to what reads it.
 ABBREVIATIONS = ("oz", "lb", "lbs", "ml", "kg", "km", "cm", "ft", "mph", "tsp", "tbsp")
+GLUED = re.compile(rf"\d-?({'|'.join(ABBREVIATIONS)})\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,30 +90,11 @@ class Network:
 
     def decode(self, audio: Encoded, prompt: Sequence[int] = (), beam: int = 1) -> list[Guess]:
         """The `beam` likeliest readings, best first. `prompt` is text that is taken to come before."""
-        start = [*self._start(prompt), self.tokens.no_timestamps]
-        limit = min(10 + round(TOKENS_A_SECOND * audio.seconds), MAX_TOKENS)
-        result = self._model.generate(
-            audio.batch(),
-            [start],
-            beam_size=beam,
-            num_hypotheses=beam,
-            length_penalty=0,  # a mean over tokens would favour a reading that says it all twice
-            max_length=min(max(2 * limit, len(start) + limit), 2 * MAX_TOKENS),  # only half may be new
-            suppress_tokens=self._suppressed,
-            return_scores=True,
-            return_no_speech_prob=True,
-        )[0]
-        return [
-            Guess(
-                self.tokens.decode(ids).strip(),
-                len(ids),
-                score,
-                result.no_speech_prob,
-                len(ids) >= limit,
-                _repeats(ids),
-            )
-            for ids, score in zip(result.sequences_ids, result.scores, strict=True)
-        ]
+        guesses = self._generate(audio, prompt, beam, self._suppressed)
+        if GLUED.search(guesses[0].text):  # these tokens are parts of words too, so they are barred only now
+            glued = (ids[0] for ids in map(self.tokens.encode, ABBREVIATIONS) if len(ids) == 1)
+            return self._generate(audio, prompt, beam, [*self._suppressed, *glued])
+        return guesses
 
     def score(self, audio: Encoded, texts: Sequence[str], prompt: Sequence[int] = ()) -> list[float]:
         """The log-probability of each text. Its tokens go in all at once, so this is cheap."""
@@ -134,6 +117,32 @@ class Network:
             )
             for n, word in enumerate(text.split())
         )
+
+    def _generate(self, audio: Encoded, prompt: Sequence[int], beam: int, barred: list[int]) -> list[Guess]:
+        start = [*self._start(prompt), self.tokens.no_timestamps]
+        limit = min(10 + round(TOKENS_A_SECOND * audio.seconds), MAX_TOKENS)
+        result = self._model.generate(
+            audio.batch(),
+            [start],
+            beam_size=beam,
+            num_hypotheses=beam,
+            length_penalty=0,  # a mean over tokens would favour a reading that says it all twice
+            max_length=min(max(2 * limit, len(start) + limit), 2 * MAX_TOKENS),  # only half may be new
+            suppress_tokens=barred,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )[0]
+        return [
+            Guess(
+                self.tokens.decode(ids).strip(),
+                len(ids),
+                score,
+                result.no_speech_prob,
+                len(ids) >= limit,
+                _repeats(ids),
+            )
+            for ids, score in zip(result.sequences_ids, result.scores, strict=True)
+        ]
 
     def _align(self, audio: Encoded, texts: list[list[int]], prompt: Sequence[int]) -> list[Any]:
         frames = round(audio.seconds * RATE / HOP)

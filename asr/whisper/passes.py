@@ -21,7 +21,7 @@ TERM_BONUS = 0.5  # log-odds for each word of an expected term in a reading
 UNSURE = -0.45  # a mean log-probability under which a reading is checked
 NOISE, DOUBTFUL_NOISE = 0.6, 0.3  # the probability of no speech above which the audio is dropped
 SAME_SOUND = 0.65
-NEAR, MAX_NEAR = 0.6, 12  # terms that sound this much like a first pass go first in the next prompt
+NEAR, MAX_NEAR = 0.6, 20  # terms that sound this much like a first pass go first in the next prompt
 LOOP = re.compile(r"(\b\w.*?)(\W*\1){2,}.*")
 
 

@@ -10,7 +10,7 @@ from asr.engine import Hints
 from asr.sounds import plain
 
 TERM_TOKENS = 160  # of the 223 that Whisper allows; past this, each term is heeded less and costs more
-VOCABULARY_TOKENS = 90  # mere guesses only fill a prompt that is shorter than this
+VOCABULARY_TOKENS = 110  # mere guesses only fill a prompt that is shorter than this
 MAX_TERM_TOKENS = 24
 # Anything else could be a control token such as <|endoftext|>, or teach Whisper to write symbols.
 UNSPOKEN = re.compile(r"[^\w'’.&+-]+|_")

@@ -7,14 +7,16 @@ from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Any, Protocol
 
 from asr.engine import Bias, Hints
+from middleware.speech.phrases import own_phrases
 
 if TYPE_CHECKING:
     from topics.dialog import DialogState
     from topics.interpreter import Interpretation, Interpreter
-    from topics.meaning import Term
+    from topics.meaning import Term, Word
     from topics.selection import DomainState, Selector
 
 MAX_TERMS = 5000  # of each domain
+OWN_PHRASES = 22  # which leaves a third of the prompt to the topics' vocabulary
 FEW_TERMS = 40  # of all domains together
 
 
@@ -39,7 +41,12 @@ class DialogContext:
     def bias(self) -> Bias:
         state = self._state()
         return _DialogBias(
-            tuple(self._terms()), self._interpreter.selector, state.domains, state.vocabulary, self._preview
+            tuple(self._terms()),
+            self._interpreter.selector,
+            state.domains,
+            state.vocabulary,
+            state.recent,
+            self._preview,
         )
 
     def _preview(self, text: str) -> "Interpretation":
@@ -53,6 +60,7 @@ class _DialogBias:
     selector: "Selector | None"
     domains: "DomainState"
     vocabulary: "tuple[Term, ...]"
+    recent: "tuple[Word, ...]"
     preview: "Callable[[str], Interpretation]" = field(compare=False)
 
     def before(self) -> Hints:
@@ -73,7 +81,8 @@ class _DialogBias:
             islice(selector.terms(name), MAX_TERMS) for name in names if selector and name in selector.names
         ]
         in_turns = filter(None, chain.from_iterable(zip_longest(*lists)))
-        return Hints((*self.terms, *in_turns), tuple(each.term for each in vocabulary))
+        expected = (*own_phrases(self.recent, OWN_PHRASES), *(each.term for each in vocabulary))
+        return Hints((*self.terms, *in_turns), expected)
 
 
 def _are_few(selector: "Selector") -> bool:

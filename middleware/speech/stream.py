@@ -189,13 +189,12 @@ class SpeechStream:
 
 
 def _final(transcript: Transcript, segment: Segment, seconds: float) -> Final:
-    words = tuple(
-        replace(word, start=round(segment.offset + word.start, 3), end=round(segment.offset + word.end, 3))
-        for word in transcript.words
-    )
-    start, end = segment.start, segment.end
-    if words:  # soft sounds can lie outside what the detector took for speech
-        start, end = min(start, words[0].start), max(end, words[-1].end)
     return Final(
-        transcript.text, start, end, round(transcript.confidence, 3), words, transcript.alternatives, seconds
+        transcript.text,
+        segment.start,
+        segment.end,
+        round(transcript.confidence, 3),
+        tuple(map(segment.place, transcript.words)),
+        transcript.alternatives,
+        seconds,
     )

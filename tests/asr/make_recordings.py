@@ -1,6 +1,7 @@
 """Speaks the tests' recordings with Piper's ljspeech voice (public domain).
 
 Usage: make_recordings.py VOICE.onnx
+Each take differs, so keep one that is heard correctly.
 Needs piper-tts, soundfile and soxr in an environment of their own: Piper is GPL, and no dependency of ours.
 """
 
