@@ -24,6 +24,7 @@ OTHERS = {
     "speech-accuracy": ["benchmarks.speech.accuracy", "{data}/speech"],
     "labelling": ["benchmarks.labelling.speed", "{data}"],
     "expansion": ["benchmarks.labelling.expansion"],
+    "domains": ["benchmarks.domains.scale"],
     "builds": ["benchmarks.builds", "--pages", "20000"],
     "stalled": ["benchmarks.stalled"],
 }

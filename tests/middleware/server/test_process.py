@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 import sys
 
 import psutil
@@ -106,6 +107,28 @@ async def test_a_full_cache_disk_does_not_stop_the_server(encoder, tmp_path):
             stream(server) as client,
         ):
             assert (await client.say(KITCHEN))["domain"] == "kitchen"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
+async def test_sigterm_drains_the_outputs():
+    posted = []
+
+    async def slow_webhook(reader, writer):
+        length = re.search(rb"content-length: (\d+)", await reader.readuntil(b"\r\n\r\n"), re.I)[1]
+        body = await reader.readexactly(int(length))
+        await asyncio.sleep(0.2)
+        posted.append(json.loads(body)["data"])
+        writer.write(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(slow_webhook, "127.0.0.1", 0) as webhook:
+        url = f"http://127.0.0.1:{webhook.sockets[0].getsockname()[1]}/"
+        async with server_process("--no-speech", "--webhook", url) as server, stream(server) as client:
+            for _ in range(5):
+                await client.say(KITCHEN)
+            server.process.terminate()
+            assert await server.process.wait() == 0
+    assert [event["number"] for event in of_type(posted, "utterance")] == [1, 2, 3, 4, 5]
 
 
 def test_a_traceback_in_the_log_leaves_out_its_message():
