@@ -4,6 +4,8 @@ const MAX_TURNS = 200;
 const MAX_COLOURS = 500;
 const HUES = [275, 165, 50, 345, 230, 120, 85, 310, 198, 22];
 
+const alike = (a, b) => Math.abs(((a - b + 540) % 360) - 180) < 50;
+
 export class Dialog {
   turns = []; // {event, change, replies}
   partial = null;
@@ -48,13 +50,15 @@ export class Dialog {
     return this.#hues.has(label) ? { "--hue": this.#hues.get(label), "--chroma": 1 } : {};
   }
 
-  /** A topic keeps its hue. A new one takes the hue that has been out of sight the longest. */
+  /** A topic keeps its hue. A new one takes the longest unseen hue that is unlike those beside it. */
   #colour(labels) {
     const known = labels.filter((label) => this.#hues.has(label));
     for (const label of new Set([...known, ...labels])) {
       const used = [...this.#hues.values()];
-      const [stalest] = [...HUES].sort((a, b) => used.lastIndexOf(a) - used.lastIndexOf(b));
-      const hue = this.#hues.get(label) ?? stalest;
+      const beside = labels.map((other) => this.#hues.get(other));
+      const stalest = [...HUES].sort((a, b) => used.lastIndexOf(a) - used.lastIndexOf(b));
+      const distinct = stalest.find((hue) => !beside.some((other) => alike(hue, other)));
+      const hue = this.#hues.get(label) ?? distinct ?? stalest[0];
       this.#hues.delete(label);
       this.#hues.set(label, hue);
       if (this.#hues.size > MAX_COLOURS) this.#hues.delete(this.#hues.keys().next().value);
