@@ -1,5 +1,6 @@
 """Folders that appear whole or not at all."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,9 +26,18 @@ def atomic_folder(target: Path) -> Iterator[Path]:
         draft.mkdir()
         try:
             yield draft
+            _flush(draft)
             if target.exists():
                 target.rename(old)
             draft.rename(target)
             shutil.rmtree(old, ignore_errors=True)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def _flush(folder: Path) -> None:
+    """Otherwise a power cut could leave the new name on files that never reached the disk."""
+    for path in folder.rglob("*"):
+        if path.is_file() and os.access(path, os.W_OK):
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())

@@ -1,38 +1,152 @@
 """Builds a pack from what the user has, so that it appears whole or not at all."""
 
+import errno
+import gc
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import duckdb
+
 from kb_cache.atomic import atomic_folder
-from kb_cache.build.compiler import compile_pack
+from kb_cache.build.dumps.dbpedia import stage_dbpedia
+from kb_cache.build.dumps.wikipedia import stage_wikipedia
 from kb_cache.build.job import Limits
 from kb_cache.build.progress import Progress
-from kb_cache.build.sources.files import Sources
-from kb_cache.build.sources.grammar import train_tagger, write_dictionary
-from kb_cache.build.sources.importer import stage_sources
+from kb_cache.build.request import Request
 from kb_cache.build.staging import Staging
-from kb_cache.dictionary import Dictionary
 from kb_cache.encoder import REPOSITORY, Encoder
 from kb_cache.errors import KnowledgeError
-from kb_cache.storage import MANIFEST, Folder
+from kb_cache.pack import Pack
+from kb_cache.storage import Folder
 
 CREDITS = Path(__file__).with_name("CREDITS.md")
+NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+FULL = 1_000_000  # bytes; a disk with less free is why a library failed, whatever that says
 
 
-def build_pack(out: Path, encoder: Encoder, progress: Progress, *, sources: Path) -> dict[str, int]:
+def build_pack(request: Request, encoder: Encoder, progress: Progress) -> dict[str, int]:
     """Returns what the new pack counts."""
-    if out.exists() and not (out.is_dir() and ((out / MANIFEST).exists() or not any(out.iterdir()))):
-        raise KnowledgeError(f"{out} exists and is not a pack, so it is not replaced; choose another --out")
-    files = Sources(sources)
-    with atomic_folder(out) as draft:
-        with TemporaryDirectory(dir=draft) as scratch:
-            work = Path(scratch)
-            write_dictionary(files, draft)
-            with Staging(work, "sources") as staging:
-                stage_sources(files, staging, Dictionary(draft), encoder, progress)
-            train_tagger(files, draft, progress)
-            counts = compile_pack(work, draft, encoder, Limits(), progress)
-        shutil.copy(CREDITS, draft)
+    request.check(progress)
+    with _explained(request.out), atomic_folder(request.out) as draft:
+        with (
+            TemporaryDirectory(dir=draft, ignore_cleanup_errors=True) as work,
+            _explained(draft, request.out),
+        ):
+            counts = _Build(request, Path(work), draft, encoder, progress).run()
+            gc.collect()  # Windows neither moves nor deletes a file that is still mapped
         Folder(draft).write_manifest(encoder=REPOSITORY, counts=counts)
     return counts
+
+
+@dataclass(frozen=True)
+class _Build:
+    """Each step imports what it alone needs, since a corpus is laid over a pack in seconds."""
+
+    request: Request
+    work: Path
+    out: Path
+    encoder: Encoder
+    progress: Progress
+
+    def run(self) -> dict[str, int]:
+        request = self.request
+        counts = self._compile() if request.sources or request.wikipedia else self._extend(Pack(request.base))
+        if request.corpus:
+            from kb_cache.build.corpus.overlay import overlay_corpus
+            from kb_cache.build.corpus.terms import idle_words
+
+            idle = idle_words(Pack(request.base))
+            gc.collect()
+            counts |= overlay_corpus(
+                request.documents, self.work, self.out, idle, self.encoder, request.memory, self.progress
+            )
+        self._credit()
+        return counts
+
+    def _compile(self) -> dict[str, int]:
+        from kb_cache.build.borrowing import borrow_grammar, stage_priors
+        from kb_cache.build.compiler import compile_pack
+
+        base = None if self.request.sources else Pack(self.request.base)
+        limits = self._stage_dumps()
+        with Staging(self.work, "sources") as staging:
+            if base:
+                borrow_grammar(base, self.out)
+                stage_priors(base, staging)
+            elif self.request.sources:
+                self._stage_sources(self.request.sources, staging)
+        return compile_pack(self.work, self.out, self.encoder, limits, self.progress, base)
+
+    def _stage_sources(self, folder: Path, staging: Staging) -> None:
+        from kb_cache.build.sources.files import Sources
+        from kb_cache.build.sources.grammar import train_tagger, write_dictionary
+        from kb_cache.build.sources.importer import stage_sources
+        from kb_cache.dictionary import Dictionary
+
+        files = Sources(folder)
+        write_dictionary(files, self.out)
+        stage_sources(files, staging, Dictionary(self.out), self.encoder, self.progress)
+        train_tagger(files, self.out, self.progress)
+
+    def _extend(self, base: Pack) -> dict[str, int]:
+        for name in base.manifest["files"]:
+            shutil.copyfile(base.folder / name, self.out / name)
+        if not self.request.dbpedia:
+            return dict(base.manifest["counts"])
+        from kb_cache.build.additions.extender import extend_pack
+
+        return extend_pack(self.work, self.out, self.encoder, self._stage_dumps(), self.progress, base)
+
+    def _stage_dumps(self) -> Limits:
+        """Returns the limits that suit their size."""
+        request, limits = self.request, Limits(memory=self.request.memory)
+        sizes = [
+            stage(files, self.work, request.memory, self.progress)
+            for stage, files in ((stage_wikipedia, request.wikipedia), (stage_dbpedia, request.dbpedia))
+            if files
+        ]
+        if sizes:
+            limits = limits.fitted(max(sizes) + (limits.concepts if request.sources else 0))
+        return replace(
+            limits,
+            concepts=request.concepts or limits.concepts,
+            vectors=request.vectors or limits.vectors,
+            link_once=bool(request.wikipedia),
+        )
+
+    def _credit(self) -> None:
+        credits = self.out / CREDITS.name
+        given = {
+            "a MediaWiki dump": self.request.wikipedia,
+            "DBpedia's files": self.request.dbpedia,
+            "its builder's own documents": self.request.corpus,
+        }
+        text = (credits if credits.exists() else CREDITS).read_text("utf-8")
+        for source in (name for name, files in given.items() if files and name not in text):
+            text += f"\nThis pack also draws on {source}, under the terms that those came with.\n"
+        credits.write_text(text, "utf-8")
+
+
+@contextmanager
+def _explained(folder: Path, out: Path | None = None) -> Iterator[None]:
+    """Libraries report a full disk in many ways. It must be told before the draft is deleted."""
+    try:
+        yield
+    except KnowledgeError:
+        raise
+    except duckdb.OutOfMemoryException as error:
+        cause = str(error).partition("\n")[0]
+        raise KnowledgeError(
+            f"the build needs a larger --memory, or more disk to spill to ({cause})"
+        ) from None
+    except Exception as error:
+        no_room = getattr(error, "errno", None) in NO_ROOM or "No space left" in str(error)
+        if not no_room and not (folder.exists() and shutil.disk_usage(folder).free < FULL):
+            raise
+        raise KnowledgeError(
+            f"the disk is full, so {out or folder} is left as it was; make room, or choose another --out"
+        ) from None

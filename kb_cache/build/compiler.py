@@ -1,10 +1,10 @@
 """Turns staged tables and text into a pack's files."""
 
+from dataclasses import replace
 from pathlib import Path
 
-import duckdb
-
 from kb_cache.build import staging
+from kb_cache.build.borrowing import lending_encoder
 from kb_cache.build.categories import clean_categories
 from kb_cache.build.classifiers import write_classifiers
 from kb_cache.build.concepts import choose_concepts
@@ -16,9 +16,11 @@ from kb_cache.build.progress import Progress
 from kb_cache.build.scan import scan_text
 from kb_cache.build.surfaces import count_senses, write_surfaces
 from kb_cache.build.terms import Terms
+from kb_cache.build.thinning import thin_categories
 from kb_cache.build.topics import Topics
 from kb_cache.dictionary import Dictionary
 from kb_cache.encoder import Encoder
+from kb_cache.pack import Pack
 from kb_cache.storage import Folder
 
 USUAL_SALIENCE = 0.25  # of a phrase never seen; it counts as SALIENCE_PRIOR sightings of every other
@@ -26,17 +28,22 @@ SALIENCE_PRIOR = 3
 
 
 def compile_pack(
-    work: Path, out: Path, encoder: Encoder, limits: Limits, progress: Progress
+    work: Path, out: Path, encoder: Encoder, limits: Limits, progress: Progress, base: Pack | None = None
 ) -> dict[str, int]:
-    """`work` holds what importers staged, `out` the dictionary and the tagger. Returns what the pack counts."""
+    """`work` holds what importers staged, `out` the dictionary and the tagger. Returns what the pack counts.
+
+    A `base` pack lends its classifiers, and the vectors of what the staged tables do not define.
+    """
     with staging.Staging(work, "lexicon") as everyday:
         stage_lexicon(everyday)
-    settings = {"memory_limit": f"{limits.memory // 2}B", "preserve_insertion_order": False}
-    with duckdb.connect(work / "build.duckdb", config=settings) as database:  # type: ignore[arg-type]
+    with staging.connect(work / "build.duckdb", limits.memory) as database:
         job = Job(database, work, Folder(out), Dictionary(out), encoder, limits, progress)
         progress.say("Choosing concepts and categories")
         staging.load(database, work)
         choose_concepts(job)
+        thin_categories(job)
+        if base:
+            job = replace(job, encoder=lending_encoder(job, base))
         categories = clean_categories(job)
         nodes = write_nodes(job, categories)
         progress.say("Counting senses")
@@ -53,7 +60,10 @@ def compile_pack(
         write_bayes(job)
         spoken = terms.write_graph()
         Topics(job, categories, vectors).write(spoken)
-        write_classifiers(job)
+        if base:
+            job.out.write_array("classifiers", base.classifiers)
+        else:
+            write_classifiers(job)
     return {
         "concepts": nodes - len(categories.graph),
         "categories": len(categories.graph),

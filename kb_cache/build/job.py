@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ from kb_cache.dictionary import Dictionary
 from kb_cache.encoder import Encoder
 from kb_cache.storage import Folder
 
-BATCH = 50_000
+BATCH = 10_000
+MOST_CONCEPTS = 2_000_000
+BYTES_A_CONCEPT = 5_000  # in the steps that cannot spill to disk, with its names and the database's share
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,27 @@ class Limits:
     contexts: int = 8  # linked sentences behind each of those vectors
     features: int = 120  # in each Bayes model
     topics: int = 2_500
-    terms: int = 32_000
-    memory: int = 4_000_000_000  # bytes; the database spills to disk past half of it
+    terms: int = 28_000
+    memory: int = 4_000_000_000  # bytes
+    members: int = 8  # that a category needs to be a topic
+    categories: int = 300_000  # their graph is cleaned in memory
+    examples: int | None = None  # about this many of the links to a sense are read; None: all
+    link_once: bool = False  # the text is whole articles, which link only a name's first mention
+
+    def fitted(self, articles: int) -> "Limits":
+        """The limits for a dump of this many articles, within this memory."""
+        room = self.memory // BYTES_A_CONCEPT
+        concepts = min(max(self.concepts, 2 * articles), MOST_CONCEPTS, room)
+        return replace(
+            self,
+            concepts=concepts,
+            vectors=min(max(self.vectors, articles // 20), concepts),
+            topics=min(max(self.topics, articles // 200), 6_000),
+            terms=min(max(self.terms, articles // 4), 56_000),
+            members=min(max(round(articles**0.2) - 1, 2), self.members),
+            categories=min(self.categories, room // 4),
+            examples=400,
+        )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Counts the terms that share a paragraph, and keeps the pairs that do so well beyond chance."""
 
-import os
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kb_cache.build.progress import Progress
+from kb_cache.build.workers import cores
 from kb_cache.cooccurrence import COUNTS
 from kb_cache.phrases import longest
 from kb_cache.storage import Folder
@@ -20,7 +20,7 @@ from kb_cache.storage import Folder
 MAX_TERMS_A_PARAGRAPH = 80  # a longer one is cut up, or its pairs would grow with the square of its length
 MIN_COUNT, MIN_PMI = 3, 1.8
 LARGE = 100_000  # paragraphs; with fewer, both thresholds sink
-CHOSEN = (10, 2.2, 160)  # neighbours that a term keeps: at least, times the root of its count, at most
+CHOSEN = (10, 4.0, 220)  # neighbours that a term keeps: at least, times the root of its count, at most
 
 
 class Paragraphs:
@@ -47,45 +47,66 @@ def frequencies(parts: Sequence[Path], size: int) -> NDArray[np.int64]:
 
 
 def strong_pairs(
-    parts: Sequence[Path], frequency: NDArray[np.int64], kept: NDArray[Any], memory: int, progress: Progress
+    parts: Sequence[Path],
+    frequency: NDArray[np.int64],
+    kept: NDArray[Any],
+    memory: int,
+    progress: Progress,
+    background: int = 0,
+    least: int = 2,
 ) -> sparse.csr_array:
-    """The symmetric counts among the `kept` terms, in that order, after pruning."""
-    paragraphs = sum(len(np.load(part)["starts"]) - 1 for part in parts)
-    workers = os.cpu_count() or 1
+    """The symmetric counts among the `kept` terms, in that order, after pruning.
+
+    Chance is reckoned as if there were `background` more paragraphs, on other subjects.
+    However few there are, a pair must share `least` of them.
+    """
+    narrowed = [part.with_suffix(".kept") for part in parts]
+    paragraphs = sum(_narrow(*paths, len(frequency), kept) for paths in zip(parts, narrowed, strict=True))
+    workers = cores()
     rows = max(1, min(memory // workers // (16 * max(len(kept), 1)), -(-len(kept) // workers)))
     blocks = [slice(first, first + rows) for first in range(0, len(kept), rows)]
     with ThreadPoolExecutor(workers) as pool:
-        results = pool.map(partial(_block, parts, frequency, kept, paragraphs), blocks)
+        results = pool.map(partial(_block, narrowed, frequency[kept], paragraphs + background, least), blocks)
         chosen = list(progress.track(results, "Counting co-occurrences", len(blocks)))
     counts = sparse.vstack(chosen, format="csr") if chosen else sparse.csr_array((0, 0))
     return counts.maximum(counts.T)
 
 
-def _matrices(parts: Sequence[Path], size: int) -> Iterator[sparse.csr_array]:
-    for part in parts:
-        with np.load(part) as saved:
-            starts, terms = saved["starts"].astype(np.int32), saved["terms"].astype(np.int32)
+def _narrow(part: Path, narrowed: Path, size: int, kept: NDArray[Any]) -> int:
+    """Store a part's matrix of paragraphs by kept terms, which every block reads. Returns its height."""
+    with np.load(part) as saved:
+        starts, terms = saved["starts"].astype(np.int32), saved["terms"].astype(np.int32)
+    matrix = sparse.csr_array((np.ones(len(terms), bool), terms, starts), (len(starts) - 1, size))[:, kept]
+    with narrowed.open("wb") as file:
+        np.save(file, matrix.indptr.astype(np.int32))
+        np.save(file, matrix.indices.astype(np.uint16))
+    return len(starts) - 1
+
+
+def _matrices(narrowed: Sequence[Path], size: int) -> Iterator[sparse.csr_array]:
+    for path in narrowed:
+        with path.open("rb") as file:
+            starts, terms = np.load(file), np.load(file).astype(np.int32)
         yield sparse.csr_array((np.ones(len(terms), np.float32), terms, starts), (len(starts) - 1, size))
 
 
 def _block(
-    parts: Sequence[Path], frequency: NDArray[np.int64], kept: NDArray[Any], paragraphs: int, block: slice
+    narrowed: Sequence[Path], frequency: NDArray[np.int64], paragraphs: int, least: int, block: slice
 ) -> sparse.csr_array:
     """Some terms' best neighbours. Their whole rows of counts fit in memory, so nothing needs sorting."""
-    counts = np.zeros((len(kept[block]), len(kept)), np.float32)
-    for matrix in _matrices(parts, len(frequency)):
-        matrix = matrix[:, kept]
+    counts = np.zeros((len(frequency[block]), len(frequency)), np.float32)
+    for matrix in _matrices(narrowed, len(frequency)):
         product = (matrix[:, block].T.tocsr() @ matrix).tocoo()
         counts[product.row, product.col] += product.data
     scale = min(paragraphs / LARGE, 1) ** 0.2
-    least, factor, most = CHOSEN
-    rate = np.maximum(frequency[kept], 1) / max(paragraphs, 1)
+    fewest, factor, most = CHOSEN
+    rate = np.maximum(frequency, 1) / max(paragraphs, 1)
     for term, row in enumerate(counts, block.start):
         row[term] = 0
-        others = np.flatnonzero(row >= max(2, round(MIN_COUNT * scale)))
+        others = np.flatnonzero(row >= max(least, round(MIN_COUNT * scale)))
         pmi = np.log(row[others] / (paragraphs * rate[term] * rate[others]))
         strength = np.where(pmi > MIN_PMI * scale, np.sqrt(row[others]) * pmi, 0)
-        wanted = int(np.clip(factor * np.sqrt(frequency[kept[term]]), least, most))
+        wanted = int(np.clip(factor * np.sqrt(frequency[term]), fewest, most))
         best = others[np.argsort(-strength, kind="stable")[: min(wanted, np.count_nonzero(strength))]]
         values = row[best]
         row[:] = 0

@@ -10,11 +10,14 @@ from typing import IO, Any
 
 import duckdb
 
+from kb_cache.build.workers import cores
 from kb_cache.words import fold
 
 # How an importer marks a link in a paragraph.
 LINK = re.compile(r"\[\[([^\[\]|]*)\|([^\[\]]*)\]\]")
 PART_CHARACTERS = 8_000_000
+DATABASE_SHARE = 0.35  # of the memory budget
+BYTES_A_THREAD = 250_000_000  # with less, the database runs out of memory instead of spilling
 
 TABLES = {
     "pages": {"title": "VARCHAR", "gloss": "VARCHAR", "weight": "FLOAT"},
@@ -106,6 +109,19 @@ def text_parts(folder: Path) -> list[Path]:
 def articles(part: Path) -> Iterator[tuple[str | None, list[str]]]:
     with part.open(encoding="utf-8") as lines:
         yield from map(json.loads, lines)
+
+
+def connect(path: Path, memory: int) -> duckdb.DuckDBPyConnection:
+    """A database that spills to disk, beside `path`, past its share of `memory`."""
+    share = int(memory * DATABASE_SHARE)
+    settings = {
+        "memory_limit": f"{share}B",
+        "threads": max(1, min(cores(), share // BYTES_A_THREAD)),
+        "preserve_insertion_order": False,
+    }
+    database = duckdb.connect(path, config=settings)  # type: ignore[arg-type]
+    database.execute("SET enable_progress_bar = false")  # it would go to standard output
+    return database
 
 
 def load(database: duckdb.DuckDBPyConnection, folder: Path) -> None:

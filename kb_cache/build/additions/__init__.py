@@ -1,0 +1,1 @@
+"""Adds staged triples to a finished pack, whose own sources are not at hand."""

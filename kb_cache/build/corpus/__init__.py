@@ -1,0 +1,1 @@
+"""Lays the terms and co-occurrences of a user's own documents over a pack."""

@@ -1,0 +1,1 @@
+"""The importers of Wikipedia's and DBpedia's dumps."""

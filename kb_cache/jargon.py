@@ -1,0 +1,67 @@
+"""The terms that a pack has from its user's own documents, and what each brings to mind."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb_cache.pack import Pack
+from kb_cache.phrases import Phrases, longest
+from kb_cache.storage import Folder
+
+OWN = "terms.own"
+NEIGHBOURS = 12
+
+
+def own_terms(folder: Folder) -> NDArray[np.bool_]:
+    """For each term, whether a corpus gave it. A pack built without one has no such file."""
+    if (folder.path / f"{OWN}.npy").exists():
+        return folder.array(OWN)
+    return np.zeros(len(folder.array("terms.totals")), bool)
+
+
+class Jargon:
+    """These terms need no article, so it finds them among the words and not among the senses."""
+
+    def __init__(self, pack: Pack) -> None:
+        self._graph, self._dictionary = pack.cooccurrence, pack.dictionary
+        self._own = own_terms(Folder(pack.folder))
+        self._phrases = Phrases(map(self._graph.term, np.flatnonzero(self._own).tolist()), pack.dictionary)
+        self._near = lru_cache(maxsize=4096)(self._find_near)
+
+    def related(self, words: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
+        """Each own term among these folded words, with those that go with it, weighted from 0 to 1."""
+        names = self._phrases.names
+        if not names:
+            return {}
+        found = longest(self._phrases.find([self._base(word) for word in words]))
+        return {names[number]: self._near(names[number]) for number in found}
+
+    def _base(self, word: str) -> str:
+        entry = self._dictionary.entry(word)
+        known = entry.kinds or self._graph.number(entry.base) is not None
+        return (
+            entry.base
+            if known or self._phrases.number(one := self._dictionary.singular(word)) is None
+            else one
+        )
+
+    def _find_near(self, term: str) -> list[tuple[str, float]]:
+        """By exclusivity, as in an expansion. Verbs and adjectives say less than nouns."""
+        graph = self._graph
+        number = graph.number(term)
+        assert number is not None
+        others, counts = graph.neighbours(number)
+        exclusivity = counts**2 / graph.totals[others] * self._own[others]
+        best = others[
+            np.argsort(-exclusivity, kind="stable")[: min(NEIGHBOURS, np.count_nonzero(exclusivity))]
+        ]
+        share = self._nouny(term)
+        return [
+            (name, share * self._nouny(name) / (1 + rank / NEIGHBOURS))
+            for rank, name in enumerate(map(graph.term, best))
+        ]
+
+    def _nouny(self, term: str) -> float:
+        return 0.4 if self._dictionary.entry(term).kinds[:1] in ("v", "a") else 1.0

@@ -1,0 +1,95 @@
+"""aboutness cache"""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from middleware.cli import options
+from middleware.cli.console import console, print_json, printable
+
+if TYPE_CHECKING:
+    from kb_cache.live.store import Store
+    from middleware.settings import Settings
+
+command = typer.Typer(help="Warm, show or clear the cache of live DBpedia.", no_args_is_help=True)
+
+
+@command.command()
+def warm(
+    sparql: options.Sparql = None,
+    domains: options.Domains = None,
+    as_json: options.Json = False,
+    pack: options.Pack = None,
+    models: options.Models = None,
+    config: options.Config = None,
+) -> None:
+    """Fetch now what the domains name and the pack lacks."""
+    from kb_cache.build.progress import Progress
+    from kb_cache.encoder import Encoder
+    from kb_cache.live import fetcher
+    from kb_cache.live.endpoint import Endpoint
+    from kb_cache.live.pack import LivePack
+    from middleware.configuration import load_settings
+    from middleware.errors import SettingsError
+    from middleware.models import Models
+    from topics.gaps import domain_gaps
+
+    settings = load_settings(config, sparql=sparql, domains=domains, pack=pack, models=models)
+    if not settings.sparql or not settings.domains:
+        raise SettingsError("warming needs an endpoint and domains: give --sparql URL and --domains DIR")
+    endpoint, store, progress = Endpoint(settings.sparql), _store(settings), Progress()
+    encoder = Encoder(Models(settings.models).encoder())
+    phrases = domain_gaps(settings.domains, LivePack(settings.pack), encoder)
+    entries = list(progress.track(fetcher.warm(endpoint, store, encoder, phrases), "Fetching", len(phrases)))
+    if evicted := sum(store.get(entry.phrase) is None for entry in entries):
+        raise SettingsError(f"{evicted:,} answers did not fit into the cache; raise sparql_cache_bytes")
+    found = sum(bool(entry.concepts) for entry in entries)
+    facts = {"cache": str(store.folder), "phrases": len(entries), "found": found}
+    _report(as_json, facts, f"{store.folder}: DBpedia knows {found:,} of {len(entries):,} phrases")
+
+
+@command.command()
+def show(as_json: options.Json = False, config: options.Config = None) -> None:
+    """List each phrase that was looked up, and what came back."""
+    from middleware.configuration import load_settings
+
+    store = _store(load_settings(config))
+    entries = sorted(store.entries(), key=lambda entry: (not entry.concepts, entry.phrase))
+    for entry in entries:
+        titles = [concept.title for concept in entry.concepts]
+        fetched = datetime.fromtimestamp(entry.fetched, UTC).isoformat(timespec="seconds")
+        facts = {"phrase": entry.phrase, "titles": titles, "endpoint": entry.endpoint, "fetched": fetched}
+        _report(as_json, facts, f"{fetched[:10]}  {entry.phrase}: {'; '.join(titles) or '(nothing)'}")
+    if not as_json:
+        _report(False, {}, f"{store.folder}: {len(entries):,} phrases, {store.size() / 1e6:.1f} MB")
+
+
+@command.command()
+def clear(as_json: options.Json = False, config: options.Config = None) -> None:
+    """Forget all that was fetched."""
+    from middleware.configuration import load_settings
+
+    store = _store(load_settings(config))
+    count = store.clear()
+    _report(
+        as_json, {"cache": str(store.folder), "removed": count}, f"{store.folder}: removed {count:,} phrases"
+    )
+
+
+def _store(settings: "Settings") -> "Store":
+    from platformdirs import user_cache_path
+
+    from kb_cache.live.store import Store
+
+    folder: Path = settings.cache or user_cache_path("aboutness", appauthor=False)
+    return Store(folder, settings.sparql_cache_bytes)
+
+
+def _report(as_json: bool, facts: dict[str, object], line: str) -> None:
+    if as_json:
+        print_json(json.dumps(facts, ensure_ascii=False))
+    else:
+        console().print(printable(line), soft_wrap=True)
