@@ -115,7 +115,6 @@ class _Build:
             limits,
             concepts=request.concepts or limits.concepts,
             vectors=request.vectors or limits.vectors,
-            link_once=bool(request.wikipedia),
         )
 
     def _credit(self) -> None:

@@ -32,8 +32,7 @@ class Limits:
     memory: int = 4_000_000_000  # bytes
     members: int = 8  # that a category needs to be a topic
     categories: int = 300_000  # their graph is cleaned in memory
-    examples: int | None = None  # about this many of the links to a sense are read; None: all
-    link_once: bool = False  # the text is whole articles, which link only a name's first mention
+    examples: int = 400  # about this many of a dump's links to one sense are read
 
     def fitted(self, articles: int) -> "Limits":
         """The limits for a dump of this many articles, within this memory."""
@@ -47,7 +46,6 @@ class Limits:
             terms=min(max(self.terms, articles // 4), 56_000),
             members=min(max(round(articles**0.2) - 1, 2), self.members),
             categories=min(self.categories, room // 4),
-            examples=400,
         )
 
 

@@ -13,7 +13,7 @@ from kb_cache.build.progress import Progress
 from kb_cache.errors import KnowledgeError
 from kb_cache.storage import MANIFEST
 
-LEAST_MEMORY = 1_500_000_000  # bytes
+LEAST_MEMORY = 2_000_000_000  # bytes
 BYTES_A_CORPUS_BYTE = 30  # of memory
 PACK_FILES = ("*.npy", "*.marisa", "tagger.*", "CREDITS.md", MANIFEST, ".DS_Store", "Thumbs.db")
 
@@ -46,7 +46,7 @@ class Request:
         if self.sources and self.base:
             raise KnowledgeError("--sources makes a whole pack, so it takes no --pack to build on")
         if self.memory < LEAST_MEMORY:
-            raise KnowledgeError(f"a build needs a --memory of at least {LEAST_MEMORY / 1e9}GB")
+            raise KnowledgeError(f"a build needs a --memory of at least {LEAST_MEMORY // 10**9}GB")
         self._check_out()
         for dump in self.wikipedia:
             check_wikipedia(dump)

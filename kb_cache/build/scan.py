@@ -59,14 +59,14 @@ class Scanner:
     def scan(self, part: Path) -> NDArray[np.int64]:
         """Writes the part's results beside it. Returns how often each phrase was seen, and seen as a link."""
         found = Findings()
-        for title, texts in articles(part):
-            self._scan_article(title or "", texts, found)
+        for title, texts, whole in articles(part):
+            self._scan_article(title or "", texts, whole, found)
         found.save(part)
         return np.array(
             [np.bincount(each, minlength=len(self.is_term)) for each in (found.seen, found.linked)]
         )
 
-    def _scan_article(self, title: str, texts: list[str], found: Findings) -> None:
+    def _scan_article(self, title: str, texts: list[str], whole: bool, found: Findings) -> None:
         own_name = self.phrases.number(" ".join(split(unqualified(title))))
         own_left = OWN_MENTIONS if title in self.slots else 0
         already_linked = {own_name}
@@ -74,28 +74,28 @@ class Scanner:
             words, links = _read(text)
             matches = list(self.phrases.find([self.dictionary.entry(word).base for word in words]))
             found.paragraphs.add(match for match in matches if self.is_term[match[2]])
-            if links or self.limits.link_once:
+            if links or whole:
                 linked = [number for start, end, number in matches if (start, end) in links]
-                if self.limits.link_once:
+                if whole:
                     already_linked.update(linked)
                     linked = [number for _, _, number in matches if number in already_linked]
                 found.seen.extend([number for _, _, number in matches])
                 found.linked.extend(linked)
             for span, target in links.items():
-                self._add_example(normal_title(target), words, span, found)
+                self._add_example(normal_title(target), words, span, whole, found)
             if own_left:
                 for span in [match[:2] for match in matches if match[2] == own_name][:own_left]:
                     own_left -= 1
-                    self._add_example(title, words, span, found)
+                    self._add_example(title, words, span, whole, found)
 
-    def _add_example(self, title: str, words: list[str], span: Span, found: Findings) -> None:
+    def _add_example(self, title: str, words: list[str], span: Span, whole: bool, found: Findings) -> None:
         if not (records := self.slots.get(title)):
             return
         (slot, links), (start, end), limits = records[0], span, self.limits
         window = " ".join(words[max(start - WINDOW, 0) : end + WINDOW])
         # The draw follows the text alone, so that a build can be repeated on any number of cores.
-        draw = crc32(window.encode()) % (links + 1) if limits.examples else 0
-        if limits.examples and draw >= limits.examples:
+        draw = crc32(window.encode()) % (links + 1) if whole else 0
+        if draw >= limits.examples:
             return
         found.features.extend([slot * BUCKETS + bucket for bucket in self._features(words, start, end)])
         if (

@@ -83,14 +83,17 @@ class Staging:
     def broader(self, category: str, parent: str, strength: float = 1) -> None:
         self._write("broader", category, parent, strength)
 
-    def text(self, title: str | None, paragraphs: Sequence[str]) -> None:
-        """An article's paragraphs, with any links marked as `LINK` reads them."""
+    def text(self, title: str | None, paragraphs: Sequence[str], whole: bool = False) -> None:
+        """An article's paragraphs, with any links marked as `LINK` reads them.
+
+        A `whole` article, unlike an excerpt, has all its links, and links only a name's first mention.
+        """
         if self._text is None or self._characters > PART_CHARACTERS:
             if self._text:
                 self._text.close()
             self._text_parts, self._characters = self._text_parts + 1, 0
             self._text = self._open(f"text.{self._part}.{self._text_parts:05}.jsonl")
-        self._characters += self._text.write(json.dumps([title, paragraphs]) + "\n")
+        self._characters += self._text.write(json.dumps([title, paragraphs, whole]) + "\n")
 
     def _write(self, table: str, *row: object) -> None:
         if table not in self._writers:
@@ -106,9 +109,9 @@ def text_parts(folder: Path) -> list[Path]:
     return sorted(folder.glob("text.*.jsonl"))
 
 
-def articles(part: Path) -> Iterator[tuple[str | None, list[str]]]:
+def articles(part: Path) -> Iterator[tuple[str | None, list[str], bool]]:
     with part.open(encoding="utf-8") as lines:
-        yield from map(json.loads, lines)
+        yield from ((title, texts, any(whole)) for title, texts, *whole in map(json.loads, lines))
 
 
 def connect(path: Path, memory: int) -> duckdb.DuckDBPyConnection:

@@ -129,4 +129,4 @@ def _stage_article(name: str, text: wikitext.Wikitext, links: Counter[tuple[str,
         within_sentences = prose.count(f" {spelling} ") - prose.count(f". {spelling} ")
         if within_sentences > 0:
             links[name, spelling] += min(within_sentences, OWN_NAMES)
-    out.text(name, [*paragraphs, *(item for item in text.items if len(item) > 3 * MIN_PARAGRAPH)])
+    out.text(name, [*paragraphs, *(item for item in text.items if len(item) > 3 * MIN_PARAGRAPH)], whole=True)
