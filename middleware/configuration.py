@@ -100,7 +100,7 @@ def _read_environment() -> Table:
     """ABOUTNESS_SERVER__PORT sets `server.port`. A list is JSON, or its items with commas between them."""
     table: Table = {}
     for name, text in sorted(os.environ.items()):
-        if not name.startswith(PREFIX) or name == FILE_VARIABLE or not text:
+        if not name.startswith(PREFIX) or name == FILE_VARIABLE:
             continue
         path = name.removeprefix(PREFIX).lower().split("__")
         if path[0] not in KEYS:
@@ -109,7 +109,10 @@ def _read_environment() -> Table:
                 variable = PREFIX + meant.upper().replace(".", "__")
                 log.warning("%s is not a setting; did you mean %s?", name, variable)
             continue
-        types = KEYS.get(_general(".".join(path)), [str])
+        key = _general(".".join(path))
+        if not text and key != "server.tokens.*":  # a secret that failed to arrive must not open the server
+            continue
+        types = KEYS.get(key, [str])
         value: Any = text
         if text.startswith(("[", "{")) and types[0] is not str:
             try:
@@ -154,6 +157,8 @@ def _explain(error: ErrorDetails, layers: Mapping[str, Table]) -> str:
     if error["type"] == "extra_forbidden":
         meant = _meant(key)
         return f"{source}: unknown setting {key!r}" + (f"; did you mean {meant!r}?" if meant else "")
+    if error["type"] == "ip_any_network":
+        return f"{source}: {key}: give an address, or a network by its first address, such as 192.168.1.0/24"
     if (key, error["type"]) == ("version", "less_than_equal"):
         return f"{source}: this release reads settings of version 1; upgrade aboutness"
     return f"{source}: {key}: {error['msg'].removeprefix('Value error, ')}"

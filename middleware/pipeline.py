@@ -243,7 +243,7 @@ class Pipeline:
     def _load_interpreter(self) -> "Interpreter":
         from kb_cache.encoder import Encoder
         from kb_cache.pack import Pack
-        from topics.interpreter import Interpreter
+        from middleware.blas import SerialInterpreter
         from topics.labeller import Labeller
 
         encoder = Encoder(self.models.encoder())
@@ -253,4 +253,4 @@ class Pipeline:
             self.dbpedia = LiveDBpedia(self.settings, encoder, self.cache)
         pack = self.dbpedia.pack if self.dbpedia else Pack(self.settings.pack)
         labeller = Labeller(pack, encoder, self.settings.strategy)
-        return Interpreter(labeller, vocabulary_size=self.settings.vocabulary_size)
+        return SerialInterpreter(labeller, vocabulary_size=self.settings.vocabulary_size)

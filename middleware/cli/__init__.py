@@ -3,28 +3,25 @@
 import logging
 import os
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from middleware.cli.console import WarningLines, print_error
-
-COMMANDS = (
-    "demo",
-    "listen",
-    "label",
-    "expand",
-    "serve",
-    "eval",
-    "fetch",
-    "doctor",
-    "devices",
-    "pack",
-    "cache",
-    "schema",
+from middleware.cli import (
+    cache,
+    demo,
+    devices,
+    doctor,
+    eval,
+    expand,
+    fetch,
+    label,
+    listen,
+    pack,
+    schema,
+    serve,
 )
+from middleware.cli.console import WarningLines, print_error
 
 app = typer.Typer(
     name="aboutness",
@@ -53,13 +50,10 @@ def _root(
     """Tells a robot or voice assistant what its user is talking about."""
 
 
-for _name in COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        _command = import_module(f"{__name__}.{_name}").command
-        if isinstance(_command, typer.Typer):
-            app.add_typer(_command, name=_name)
-        else:
-            app.command(_name)(_command)
+for _module in (demo, listen, label, expand, serve, eval, fetch, doctor, devices, schema):
+    app.command(_module.__name__.rpartition(".")[2])(_module.command)
+app.add_typer(pack.command, name="pack")
+app.add_typer(cache.command, name="cache")
 
 
 def _expected_errors() -> tuple[type[Exception], ...]:
@@ -73,8 +67,7 @@ def _expected_errors() -> tuple[type[Exception], ...]:
 
 
 def main() -> None:
-    # Our matrices are small. On a busy machine, BLAS threads that wait for each other triple a text's time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # see middleware.blas; here the process is ours
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # not every terminal has every letter
     logging.basicConfig(level=logging.WARNING, handlers=[WarningLines()])
     try:

@@ -101,6 +101,8 @@ def _lines(limit: int) -> Iterator[str]:
     """The lines of standard input. Of one that is over the limit, only enough is kept to show that."""
     from middleware.errors import MiddlewareError
 
+    if sys.stdin is None:
+        raise MiddlewareError("there is no standard input; give the texts as arguments")
     sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)  # type: ignore[union-attr]
     if sys.stdin.isatty():
         print("Type an utterance on each line. Ctrl-C ends.", file=sys.stderr)

@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def running(work: Coroutine[Any, Any, None]) -> AsyncIterator[asyncio.Task[None]]:
-    task = asyncio.create_task(work, name=work.__name__)
+    task = asyncio.create_task(work)
     task.add_done_callback(_log_failure)
     try:
         yield task
@@ -22,4 +22,4 @@ async def running(work: Coroutine[Any, Any, None]) -> AsyncIterator[asyncio.Task
 
 def _log_failure(task: asyncio.Task[None]) -> None:
     if not task.cancelled() and task.exception():
-        log.error("%s has failed", task.get_name(), exc_info=task.exception())
+        log.error("work in the background has failed", exc_info=task.exception())

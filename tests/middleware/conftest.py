@@ -22,12 +22,12 @@ def domain_cache(tmp_path_factory):
 @pytest.fixture
 def shared_models(labeller, domain_cache, monkeypatch):
     """Pipelines use the real models, but load them once for the whole run."""
+    from middleware.blas import SerialInterpreter
     from middleware.pipeline import Pipeline
     from middleware.speech import Recogniser
-    from topics.interpreter import Interpreter
 
     load = Recogniser._load
-    monkeypatch.setattr(Pipeline, "_load_interpreter", lambda self: Interpreter(labeller))
+    monkeypatch.setattr(Pipeline, "_load_interpreter", lambda self: SerialInterpreter(labeller))
     monkeypatch.setattr(
         Recogniser, "_load", lambda self, _: _engine(load, self.settings.engine, self.settings.model)
     )

@@ -94,6 +94,13 @@ def test_a_wrong_secret_is_not_repeated(file):
     assert "hunter2" not in str(raised.value)
 
 
+def test_an_empty_variable_is_unset_unless_it_is_a_token(monkeypatch):
+    monkeypatch.setenv("ABOUTNESS_SERVER__PORT", "")
+    monkeypatch.setenv("ABOUTNESS_SERVER__TOKENS__ANN", "")
+    server = load_settings().server
+    assert (server.port, list(server.tokens)) == (2700, ["ann"])
+
+
 def test_a_stray_variable_only_warns(monkeypatch, caplog):
     monkeypatch.setenv("ABOUTNESS_PORT", "tcp://10.0.0.1:2700")
     assert load_settings().server.port == 2700

@@ -5,6 +5,7 @@ from typing import get_args
 
 import pytest
 from rdflib import URIRef
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import aboutness
 from aboutness import Dialog, Partial, Pipeline, Refused, SpeechError, TopicChanged, Utterance
@@ -51,6 +52,14 @@ def test_threads_can_share_a_dialog(pipeline):
     with ThreadPoolExecutor(4) as threads:
         events = threads.map(lambda _: pipeline.label(KITCHEN, dialog), range(20))
     assert sorted(event.number for event in events) == list(range(1, 21))
+
+
+def test_the_callers_blas_threads_are_given_back(pipeline):
+    with threadpool_limits(2):
+        before = threadpool_info()
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(pipeline.label, [KITCHEN] * 20))
+        assert threadpool_info() == before
 
 
 def test_a_failing_subscriber_harms_nobody(pipeline):
