@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from asr.errors import AudioError
 
 SIGNATURE_BYTES = 12
-MAX_HEADER_BYTES = 1 << 20
+MAX_HEADER_BYTES, MAX_HEADER_CHUNKS = 1 << 20, 32
 ADVICE = "send 16-bit little-endian mono PCM, or WAV"
 WAV = re.compile(rb"R(IFF|F64)....WAVE", re.DOTALL)
 COMPRESSED = {
@@ -54,7 +54,9 @@ def inspect(head: bytes) -> tuple[Layout | None, int]:
 
 def _wav_header(head: bytes) -> tuple[Layout, int]:
     layout, position = None, SIGNATURE_BYTES
-    while position < MAX_HEADER_BYTES:
+    for _ in range(MAX_HEADER_CHUNKS):
+        if position > MAX_HEADER_BYTES:
+            break
         if len(head) < position + 8:
             raise Incomplete
         name, size = struct.unpack_from("<4sI", head, position)

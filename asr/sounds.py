@@ -60,9 +60,9 @@ def sound(text: str) -> str:
     return text
 
 
-@lru_cache(maxsize=16)
-def _sounds(terms: tuple[str, ...]) -> list[str]:
-    return [each if len(each := sound(term)) >= MIN_SOUND else "" for term in terms]
+@lru_cache(maxsize=32768)
+def _term_sound(term: str) -> str:
+    return letters if len(letters := sound(term)) >= MIN_SOUND else ""
 
 
 def near_misses(text: str, terms: Sequence[str], least: float, limit: int) -> list[Likeness]:
@@ -78,7 +78,7 @@ def near_misses(text: str, terms: Sequence[str], least: float, limit: int) -> li
     ]
     heard = ["".join(parts[first : last + 1]) or "?" for first, last in spans]
     scores = process.cdist(
-        _sounds(tuple(terms)), heard, scorer=Indel.normalized_similarity, score_cutoff=least
+        list(map(_term_sound, terms)), heard, scorer=Indel.normalized_similarity, score_cutoff=least
     )
     best, said = scores.max(axis=1), plain(text)
     found: list[Likeness] = []

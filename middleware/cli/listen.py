@@ -22,6 +22,7 @@ def command(
     domains: options.Domains = None,
     as_json: options.Json = False,
     pack: options.Pack = None,
+    sparql: options.Sparql = None,
     models: options.Models = None,
     config: options.Config = None,
 ) -> None:
@@ -44,7 +45,9 @@ def command(
     elif not live.any_readable(files):
         raise typer.Exit(1)
     speech = {"engine": engine, "model": model}
-    with Pipeline(config=config, domains=domains, pack=pack, models=models, speech=speech) as pipeline:
+    with Pipeline(
+        config=config, domains=domains, pack=pack, sparql=sparql, models=models, speech=speech
+    ) as pipeline:
         if files:
             raise typer.Exit(not asyncio.run(live.show_files(pipeline, files, dialog, words, as_json)))
         with suppress(KeyboardInterrupt):

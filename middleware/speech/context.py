@@ -67,21 +67,20 @@ class _DialogBias:
         names = [self.domains.pinned] if self.domains.pinned else self.domains.current
         if not names and self.selector and _are_few(self.selector):
             names = self.selector.names  # saves the second pass
-        return self._hints(names, self.vocabulary)
+        return self._hints(names)
 
     def after(self, text: str) -> Hints:
-        result = self.preview(text)
-        return self._hints(
-            [each.name for each in result.selection.candidates if each.selected], result.vocabulary
-        )
+        # The vocabulary stays that of the turns before: one drawn from this text would confirm its errors.
+        candidates = self.preview(text).selection.candidates if self.selector else ()
+        return self._hints(each.name for each in candidates if each.selected)
 
-    def _hints(self, names: Iterable[str], vocabulary: "Iterable[Term]") -> Hints:
+    def _hints(self, names: Iterable[str]) -> Hints:
         selector = self.selector
         lists = [
             islice(selector.terms(name), MAX_TERMS) for name in names if selector and name in selector.names
         ]
         in_turns = filter(None, chain.from_iterable(zip_longest(*lists)))
-        expected = (*own_phrases(self.recent, OWN_PHRASES), *(each.term for each in vocabulary))
+        expected = (*own_phrases(self.recent, OWN_PHRASES), *(each.term for each in self.vocabulary))
         return Hints((*self.terms, *in_turns), expected)
 
 

@@ -13,6 +13,7 @@ from ctypes.util import find_library
 from pathlib import Path
 
 import pytest
+from websockets.sync.client import connect
 
 from tests.asr.audio import VOSK_MODEL
 from tests.middleware.speech.streaming import PATIENCE, pcm
@@ -119,6 +120,18 @@ def test_listen_hears_the_microphone_and_outlives_its_unplugging(room):
         wait_for("is back")
         room.say("apple")
         assert json.loads(wait_for('"utterance"'))["text"].endswith("fridge")
+
+
+def test_serve_publishes_the_microphone_as_a_dialog(room):
+    room.plug_in()
+    with lines_of(room, *COMMAND, "serve", *LISTEN[4:], "--port", "0", "--microphone", "hall") as wait_for:
+        url = json.loads(wait_for('"serving"'))["url"]
+        with connect(url + "/v1/events", proxy=None) as subscriber:
+            room.say("light")
+            while (event := json.loads(subscriber.recv(PATIENCE)))["type"] != "utterance":
+                pass
+    assert event["dialog"] == "hall"
+    assert event["text"].endswith("the light")
 
 
 def test_devices_are_listed_and_a_wrong_name_is_one_line(room):
