@@ -9,7 +9,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from statistics import median
 
-import aiomqtt
+from paho.mqtt import client as paho
+from websockets.asyncio.client import ClientConnection
 
 from aboutness import Dialog, Pipeline
 from benchmarks.interfaces.common import Data, Report, Server, medians, next_event, say, server
@@ -55,7 +56,7 @@ async def _one_client(data: Data, report: Report, running: Server) -> None:
 
 
 async def _many_clients(data: Data, report: Report, running: Server, pipeline: Pipeline) -> None:
-    async def talk(client: object, texts: list[str]) -> None:
+    async def talk(client: ClientConnection, texts: list[str]) -> None:
         for text in texts:
             await say(client, text)
 
@@ -98,13 +99,12 @@ async def _mqtt(data: Data, report: Report) -> None:
         return
     async with (
         _broker(mosquitto) as port,
-        aiomqtt.Client("127.0.0.1", port) as subscriber,
+        _subscribe(port, "aboutness/dialogs/+/utterance") as messages,
         server("--no-speech", "--domains", data.domains, "--mqtt", f"mqtt://127.0.0.1:{port}") as running,
         running.connect() as client,
     ):
-        await subscriber.subscribe("aboutness/dialogs/+/utterance")
         for size, texts in data.sized_texts(200).items():
-            ways = {"": lambda text: asyncio.gather(say(client, text), anext(subscriber.messages))}
+            ways = {"": lambda text: asyncio.gather(say(client, text), messages.get())}
             report.row(f"Text, {size}: on to an MQTT subscriber", (await medians(ways, texts))[""], "ms")
 
 
@@ -119,3 +119,18 @@ async def _broker(mosquitto: str) -> AsyncIterator[int]:
     finally:
         broker.terminate()
         await broker.wait()
+
+
+@asynccontextmanager
+async def _subscribe(port: int, topic: str) -> AsyncIterator[asyncio.Queue[bytes]]:
+    loop, messages = asyncio.get_running_loop(), asyncio.Queue[bytes]()
+    client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+    client.on_message = lambda _, __, message: loop.call_soon_threadsafe(messages.put_nowait, message.payload)
+    client.connect("127.0.0.1", port)
+    client.subscribe(topic)
+    client.loop_start()
+    try:
+        yield messages
+    finally:
+        client.disconnect()
+        client.loop_stop()
