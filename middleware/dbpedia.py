@@ -1,6 +1,7 @@
 """Live DBpedia for a pipeline: utterances go in, and the pack learns what they name."""
 
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kb_cache.encoder import Encoder
@@ -10,9 +11,10 @@ from kb_cache.live.pack import LivePack
 from kb_cache.live.store import Entry, Store
 from middleware.settings import Settings
 from topics.gaps import gaps
-from topics.meaning import Meaning
+from topics.meaning import Meaning, Sense, Word
 
 REMEMBERED = 50_000  # phrases; past it, the cache on disk is asked again
+WORDS = 200  # of one utterance are searched for gaps
 RECHECK_SECONDS = 3_600  # then the cache is asked whether its answer is still fresh
 
 
@@ -28,16 +30,17 @@ class LiveDBpedia:
         self.fetcher = Fetcher(endpoint, store, encoder, self._take) if settings.sparql_fetch else None
 
     def hear(self, meaning: Meaning) -> None:
-        """Queue what the pack lacks. It touches neither the network nor the disk."""
+        """Queue an utterance, whose gaps are found and filled in the background."""
         if self.fetcher:
-            now = time.monotonic()
-            self.fetcher.want(
-                [each for each in gaps(meaning, self.pack) if self._answered.get(each, now) <= now]
-            )
+            self.fetcher.want(self._unanswered(meaning.words[:WORDS], meaning.senses[:WORDS]))
 
     def close(self) -> None:
         if self.fetcher:
             self.fetcher.close()
+
+    def _unanswered(self, words: Sequence[Word], senses: Sequence[Sense]) -> Iterator[str]:
+        now = time.monotonic()
+        yield from (gap for gap in gaps(words, senses, self.pack) if self._answered.get(gap, now) <= now)
 
     def _take(self, entry: Entry) -> None:
         self.pack.add(entry)

@@ -10,7 +10,7 @@ from kb_cache.phrases import MAX_WORDS
 from kb_cache.words import fold, is_content
 from topics.domains import find_domains, read_domain
 from topics.labeller import Labeller
-from topics.meaning import Meaning, Word
+from topics.meaning import Sense, Word
 from topics.mentions import NOUNS
 from topics.repair import NUMBERS
 
@@ -19,11 +19,11 @@ MAX_CHARACTERS = 60
 MOST = 24  # of one utterance
 
 
-def gaps(meaning: Meaning, pack: LivePack) -> list[str]:
+def gaps(words: Sequence[Word], senses: Sequence[Sense], pack: LivePack) -> list[str]:
     """Noun phrases with no sense in the pack, and the titles of thin senses. Never a sentence or a number."""
-    nodes = {sense.title: pack.node(sense.title) for sense in meaning.senses}
+    nodes = {sense.title: pack.node(sense.title) for sense in senses}
     found = [title for title, node in nodes.items() if node is not None and pack.is_thin(node)]
-    for phrase in _noun_phrases(meaning.words, pack.dictionary):
+    for phrase in _noun_phrases(words, pack.dictionary):
         found += _unknown_forms(phrase, pack)
         if len(found) >= MOST:
             break
@@ -39,7 +39,8 @@ def domain_gaps(folders: Sequence[Path], pack: LivePack, encoder: Encoder) -> li
             if any(map(is_content, term.split())) and term.count(" ") < MAX_WORDS:
                 found += _unknown_forms(term, pack)
         for text in (*content.terms, *content.examples):
-            found += gaps(labeller.label(text), pack)
+            meaning = labeller.label(text)
+            found += gaps(meaning.words, meaning.senses, pack)
     return list(dict.fromkeys(found))
 
 

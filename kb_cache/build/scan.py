@@ -79,7 +79,15 @@ class Scanner:
                 if whole:
                     already_linked.update(linked)
                     linked = [number for _, _, number in matches if number in already_linked]
-                found.seen.extend([number for _, _, number in matches])
+                # "World Cup" within a link on "FIFA World Cup" had no chance to be one itself.
+                inside = {at: span for span in links for at in range(*span)}
+                found.seen.extend(
+                    [
+                        n
+                        for start, end, n in matches
+                        if whole or inside.get(start, (start, end)) == (start, end)
+                    ]
+                )
                 found.linked.extend(linked)
             for span, target in links.items():
                 self._add_example(normal_title(target), words, span, whole, found)

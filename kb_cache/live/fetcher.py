@@ -4,6 +4,7 @@ import logging
 import random
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -20,7 +21,7 @@ from kb_cache.vectors import compress
 log = logging.getLogger(__name__)
 
 BATCH = 16  # phrases
-WAITING = 2_000  # phrases; more are dropped, and asked for when they come up again
+WISHES, WAITING = 1_000, 2_000  # utterances and phrases; more are asked for when they come up again
 GATHER_SECONDS = 0.05
 FIRST_PAUSE, LONGEST_PAUSE = 2.0, 900.0  # seconds
 ATTEMPTS = 3  # at a phrase whose answer is partial even when it is asked for alone
@@ -71,6 +72,8 @@ class Fetcher:
         self, endpoint: Endpoint, store: Store, encoder: Encoder, arrived: Callable[[Entry], None]
     ) -> None:
         self._endpoint, self._store, self._encoder, self._arrived = endpoint, store, encoder, arrived
+        self._wishes: deque[Iterable[str]] = deque(maxlen=WISHES)
+        self._drawing = False
         self._waiting: dict[str, int] = {}  # with the attempts made; a phrase stays until it is answered
         self._changed = threading.Condition()
         self._backoff, self._closed, self._warned = Backoff(), False, False
@@ -78,19 +81,17 @@ class Fetcher:
         threading.Thread(target=self._run, name="dbpedia", daemon=True).start()
 
     def want(self, phrases: Iterable[str]) -> None:
-        """Never waits."""
+        """Never waits. The background thread draws the phrases, so a generator's work is done there."""
         with self._changed:
-            for phrase in phrases:
-                if phrase not in self._waiting and len(self._waiting) < WAITING:
-                    self._waiting[phrase] = 0
-                    if len(self._waiting) == 1:
-                        self._changed.notify_all()
+            if self._idle():
+                self._changed.notify_all()
+            self._wishes.append(phrases)
 
     def settle(self, seconds: float) -> bool:
         """Wait until nothing is waiting or the endpoint has failed. Returns whether all was answered."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._waiting or self._backoff.failures, seconds)
-            return not self._waiting
+            self._changed.wait_for(lambda: self._idle() or self._backoff.failures, seconds)
+            return self._idle()
 
     def close(self) -> None:
         self.settle(GRACE_SECONDS)
@@ -100,8 +101,10 @@ class Fetcher:
 
     def _run(self) -> None:
         pause = 0.0
-        while batch := self._next_batch(pause):
+        while self._rest(pause):
+            batch = []
             try:
+                batch = self._next_batch()
                 self._answer(batch)
                 pause = 0.0
             except EndpointError as error:
@@ -111,11 +114,24 @@ class Fetcher:
                 self._done(batch)
         self._store.close()
 
-    def _next_batch(self, pause: float) -> list[str]:
+    def _idle(self) -> bool:
+        return not (self._wishes or self._drawing or self._waiting)
+
+    def _rest(self, pause: float) -> bool:
+        """Wait for work, and then for the pause. Returns whether to go on."""
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or self._waiting)
-            self._changed.wait_for(lambda: self._closed, max(pause, GATHER_SECONDS))
-            return [] if self._closed else list(islice(self._waiting, self._backoff.batch))
+            self._changed.wait_for(lambda: self._closed or not self._idle())
+            return not self._changed.wait_for(lambda: self._closed, max(pause, GATHER_SECONDS))
+
+    def _next_batch(self) -> list[str]:
+        self._drawing = True
+        try:
+            while self._wishes and len(self._waiting) < WAITING:
+                for phrase in self._wishes.popleft():
+                    self._waiting.setdefault(phrase, 0)
+        finally:
+            self._drawing = False
+        return list(islice(self._waiting, self._backoff.batch))
 
     def _answer(self, batch: list[str]) -> None:
         missing = []

@@ -123,7 +123,8 @@ class _Facts:
         return [category for category in names if not UPKEEP.search(category)][:MOST_CATEGORIES]
 
     def article(self, name: str, weight: float) -> Article:
-        values, broader = self._values[name], {}
+        values = self._values[name]
+        broader: dict[str, list[str]] = {}
         texts = [text for predicate in rdf.DEFINITIONS for text in values.get(predicate, ())]
         level = self.categories(name, rdf.SUBJECT)
         for _ in range(LEVELS - 1):

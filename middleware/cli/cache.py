@@ -1,6 +1,7 @@
 """aboutness cache"""
 
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -88,7 +89,7 @@ def _store(settings: "Settings") -> "Store":
     return Store(folder, settings.sparql_cache_bytes)
 
 
-def _report(as_json: bool, facts: dict[str, object], line: str) -> None:
+def _report(as_json: bool, facts: Mapping[str, object], line: str) -> None:
     if as_json:
         print_json(json.dumps(facts, ensure_ascii=False))
     else:

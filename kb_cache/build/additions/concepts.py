@@ -152,6 +152,9 @@ class Concepts:
         )
         kinds = np.pad(self._base.topic_kinds, (0, len(labels)), constant_values=TopicKind.CATEGORY)
         job.out.write_array("topics.kinds", kinds)
+        job.out.write_array(
+            "topics.wider", np.pad(old.array("topics.wider"), (0, len(labels)), constant_values=-1)
+        )
         said = [
             (numbers[label], word, round(255 * DIRECT / (1 + rank / WORDS)))
             for label, titles in members.items()

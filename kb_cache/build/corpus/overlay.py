@@ -19,6 +19,7 @@ from kb_cache.encoder import Encoder
 from kb_cache.errors import KnowledgeError
 from kb_cache.phrases import Phrases
 from kb_cache.storage import Folder
+from kb_cache.words import is_content
 
 OWN_TERMS = 20_000
 REPEATS = 3  # of one paragraph count; more are a page's boilerplate
@@ -46,7 +47,7 @@ def overlay_corpus(
     texts = [[singulars.get(word, word) for word in words] for words in texts]
     counts = Counter(word for words in texts for word in words)
     # The pack's spelling of a term goes first, and so stands for the corpus's.
-    shared = [name for name in base.names if " " in name and name.partition(" ")[0] in counts]
+    shared = [name for name in base.names if " " in name and is_content(name.rpartition(" ")[2])]
     singles = [word for word in terms.single_words(counts, dictionary) if word not in idle]
     phrases = Phrases([*shared, *singles, *terms.phrases(texts, counts, dictionary)], dictionary)
     found, part = Paragraphs(), work / "corpus.npz"
@@ -54,7 +55,10 @@ def overlay_corpus(
         found.add(phrases.find([dictionary.entry(word).base for word in words]))
     found.save(part)
     frequency = frequencies([part], len(phrases.names))
-    kept = np.argsort(-frequency, kind="stable")[: min(OWN_TERMS, np.count_nonzero(frequency >= 2))]
+    # To overrule what the pack says of a term takes more than a few chance sightings in a large corpus.
+    known, many = set(base.names), max(int(len(texts) ** 0.25), 2)
+    enough = frequency >= np.array([many if name in known else 2 for name in phrases.names], int)
+    kept = np.argsort(-frequency * enough, kind="stable")[: min(OWN_TERMS, np.count_nonzero(enough))]
     least = 1 if len(texts) < FEW else 2
     pairs = strong_pairs([part], frequency, kept, memory // 4, progress, BACKGROUND, least)
     joined = np.flatnonzero(np.diff(pairs.indptr))

@@ -143,7 +143,8 @@ def _stage_importance(work: Path, memory: int) -> int:
         database.execute("""
             SELECT title, count(*), bool_or(filed) FROM (
                 SELECT article AS title, true AS filed FROM subjects
-                UNION ALL SELECT target, false FROM redirects WHERE target NOT IN (SELECT source FROM redirects)
+                UNION ALL SELECT target, false FROM redirects
+                          WHERE target NOT IN (SELECT source FROM redirects)
             ) GROUP BY title
         """)
         articles = 0

@@ -8,7 +8,8 @@ BIRD = (
 PROGRAM = "Engineers install [[Quorline (software)|Quorline]] on the database server to run queries."
 PAGES = {
     "Quorline (bird)": "{{Infobox bird|size={{convert|9|cm}}}}\nThe '''quorline''' is a small "
-    "songbird that nests in hedges and eats [[brevo berry|brevo berries]].<ref>Unseen</ref>\n[[Category:Hedge birds]]",
+    "songbird that nests in hedges and eats [[brevo berry|brevo berries]].<ref>Unseen</ref>\n"
+    "[[Category:Hedge birds]]",
     "Quorline (software)": "'''Quorline''' is a database program for computer servers, which stores tables.\n"
     "[[Category:Database software]]",
     "Quorline": "'''Quorline''' may be:\n* [[Quorline (bird)]], a songbird\n"

@@ -67,7 +67,7 @@ def test_a_thin_concept_gains_categories_and_a_vector(virtuoso, tmp_path):
 
 def test_only_noun_phrases_that_the_pack_lacks_are_sent(live, encoder):
     meaning = Labeller(live, encoder).label("quickly bring 4711 apples and my brevolino to the kitchen")
-    assert gaps(meaning, live) == ["brevolino"]
+    assert gaps(meaning.words, meaning.senses, live) == ["brevolino"]
 
 
 def test_a_stalled_endpoint_holds_up_no_utterance(tmp_path, monkeypatch):
