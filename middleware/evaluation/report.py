@@ -140,10 +140,11 @@ def _suggest(own: Sequence[_Outcome], uses: Counter[str], known: set[str]) -> tu
     own_uses = Counter(phrase for outcome in own for phrase in outcome.phrases)
     fitting = {phrase for phrase, count in own_uses.items() if count >= OWN_SHARE * uses[phrase]} - known
     missed = [outcome.phrases for outcome in own if not outcome.right]
+    least = 2 if len(missed) > SUGGESTIONS else 1  # among many misses, what mends just one is chance
     chosen: list[str] = []
     while len(chosen) < SUGGESTIONS:
         counts = Counter(phrase for phrases in missed for phrase in phrases if phrase in fitting)
-        if not counts:
+        if max(counts.values(), default=0) < least:
             break
         chosen.append(max(counts, key=lambda phrase: (counts[phrase], own_uses[phrase])))
         missed = [phrases for phrases in missed if chosen[-1] not in phrases]

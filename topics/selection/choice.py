@@ -1,47 +1,52 @@
 """From the scores of a group's domains to those that are selected, in the light of the dialog."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kb_cache.encoder import Vectors
+from topics.selection.model import SURELY
 
-THRESHOLD = 0.29  # the score that selects a domain, before its background is added
-BACKGROUND = 0.7
-# The current domain's head start: always a little, and enough to win when the turn is surely a follow-up.
-STAY, FOLLOW_UP, FOLLOW_UP_AT, FOLLOW_UP_WIDTH = 0.08, 0.5, 0.0, 1.5
-# A clause selects a further domain if it is this far above the threshold, and above those selected.
-CLAUSE_ABOVE, CLAUSE_LEAD = 0.03, 0.15
-RANK = 0
+# The score that selects a domain grows with the background: a rich domain resembles everything a little.
+THRESHOLD, PER_BACKGROUND, MAX_THRESHOLD = 0.29, 0.8, 0.62
+OWN_BACKGROUND = 0.3  # the best domain's share in that; the rest is its group's
+# Both of these grow with the log-odds of a follow-up: a value at even odds, and a slope.
+HEAD_START, MAX_HEAD_START = (0.35, 0.06), 0.2  # added to the current domain's score
+FLOOR = (0.06, 0.09)  # the current domain's margin at least
+CLAUSE_LEAD = 0.12  # over the selected domains, for a clause to select a further one
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    margins: Vectors  # of each domain; above zero it fits
-    selected: dict[int, int]  # each selected domain, and the row of the clause that selected it
-    kept: bool  # whether only the dialog speaks for the first of them
+    margins: Vectors  # of each domain's score over the threshold
+    selected: dict[int, int]  # each selected domain, and the row of the scores that selected it
+    kept: int | None  # the domain that only the dialog speaks for
 
 
 def choose(
-    scores: Vectors, backgrounds: Vectors, free: NDArray[np.bool_], current: list[int], follows_up: float
+    scores: Vectors, backgrounds: Vectors, free: NDArray[np.bool_], current: int | None, follows_up: float
 ) -> Choice:
     """`scores` has a row for the utterance and for each clause. Only `free` domains can be selected."""
-    margins = scores - RANK * backgrounds
-    margins -= THRESHOLD + (BACKGROUND - RANK) * backgrounds[scores[0].argmax()]
-    open_to = np.where(free, margins, -np.inf)
-    alone = int(open_to[0].argmax()) if open_to[0].max() > 0 else None
-    certainty = 0.5 + 0.5 * math.tanh((follows_up - FOLLOW_UP_AT) / FOLLOW_UP_WIDTH / 2)
-    for table in (margins, open_to):
-        table[0, current] += STAY + FOLLOW_UP * certainty
-    best = int(open_to[0].argmax())
-    selected = {best: 0} if open_to[0, best] > 0 else {}
-    for row, clause in enumerate(open_to[1:], 1):
+    rivals = np.where(free, scores, -np.inf)
+    first = int(rivals[0].argmax())
+    background = OWN_BACKGROUND * backgrounds[first] + (1 - OWN_BACKGROUND) * backgrounds.mean()
+    threshold = min(THRESHOLD + PER_BACKGROUND * background, MAX_THRESHOLD)
+    margins = scores[0] - threshold
+    alone = first if margins[first] > 0 else None
+    if current is not None:
+        floor = FLOOR[0] + FLOOR[1] * follows_up
+        if follows_up >= SURELY:  # even if another domain lists these very words
+            floor = max(floor, margins[first] + 0.01)
+        head_start = min(max(HEAD_START[0] + HEAD_START[1] * follows_up, 0), MAX_HEAD_START)
+        margins[current] = max(margins[current] + head_start, floor)
+    best = int(np.where(free, margins, -np.inf).argmax())
+    selected = {best: 0} if free[best] and margins[best] > 0 else {}
+    kept = best if selected and best != alone else None
+    ceiling = margins[best] - 0.001 if selected else np.inf  # the whole utterance decides which comes first
+    for row, clause in enumerate(rivals[1:] - threshold, 1):
         other = int(clause.argmax())
-        if clause[other] > max([CLAUSE_ABOVE, *(clause[domain] + CLAUSE_LEAD for domain in selected)]):
+        if clause[other] > max([0, *(clause[domain] + CLAUSE_LEAD for domain in selected)]):
             selected[other] = row
-            margins[0, other] = (
-                min(clause[other], margins[0, best] - 1e-3) if 0 in selected.values() else clause[other]
-            )
-    return Choice(margins[0], selected, kept=best in selected and best != alone)
+            margins[other] = min(clause[other], ceiling)
+    return Choice(margins, selected, kept)

@@ -48,17 +48,17 @@ class Group:
         """The best domains and the selected ones, best first."""
         scores = self._index.score(evidence.vectors, evidence.lemmas)
         pinned = self._numbers.get(state.pinned or "")
-        current = [self._numbers[name] for name in state.current if name in self._numbers]
         free = self._free & (pinned is None)
-        current = [number for number in current if free[number]]
+        earlier = (self._numbers[name] for name in state.current if name in self._numbers)
+        current = next((number for number in earlier if free[number]), None)
         choice = choose(scores.domains, self._backgrounds, free, current, evidence.follows_up)
         margins = choice.margins
         notes = dict.fromkeys(self._always, "always active")
         if pinned is not None:
             notes[pinned], margins[pinned] = "pinned", math.inf
         selected = {*notes, *choice.selected}
-        if choice.kept:
-            notes[next(iter(choice.selected))] = "the dialog so far"
+        if choice.kept is not None:
+            notes[choice.kept] = "the dialog so far"
         shown = selected.union(np.argsort(-margins, kind="stable")[:MAX_CANDIDATES].tolist())
         found = self._terms.find(evidence.meaning, evidence.lemmas[0], shown)
         candidates = []

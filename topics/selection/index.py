@@ -37,7 +37,7 @@ class Index:
     def score(self, vectors: Vectors, lemmas: Sequence[Sequence[str]]) -> Scores:
         """`vectors` and `lemmas` have an entry for each row of the result."""
         split = self._leading.shape[1]
-        phrases = np.einsum("ij,kj->ki", self._leading, vectors[:, :split], order="C")  # starts no threads
+        phrases = vectors[:, :split] @ self._leading.T
         for row, vector, words in zip(phrases, vectors, lemmas, strict=True):
             for word in dict.fromkeys(words):
                 if word in self._postings:

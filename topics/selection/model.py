@@ -4,7 +4,6 @@ import hashlib
 import io
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb_cache.encoder import Vectors, unit
+from kb_cache.words import is_content
 
 FILE = Path(__file__).with_name("model.npz")
 FORMAT = 1
 SOFTNESS = 0.04  # phrases whose scores are closer than this add up
 EXPANSION = 1.0  # how far a phrase moves toward the skills that it resembles
 SKILL_SOFTNESS = 0.04  # cosines closer than this share the pull
+SURELY = 4.0  # log-odds that leave no doubt of a follow-up
+A_REQUEST, PER_LIKENESS = 0.75, 30  # above this cosine with a skill, the log-odds fall this fast
 
 
 def pool(
@@ -53,10 +55,8 @@ def soft_maximum(scores: Vectors, starts: Any) -> Vectors:
 
 
 def cues(words: Sequence[str]) -> list[str]:
-    """What tells a follow-up from a new request: its words, their pairs, how it starts and its length."""
-    marked = ["^", *("0" if word[0].isdigit() else word for word in words), "$"]
-    pairs = map(" ".join, pairwise(marked))
-    return list(dict.fromkeys([*marked[1:-1], *pairs, f"#{min(len(words), 12)}"]))
+    """The words that may tell a follow-up from a new request, each once, with every number as 0."""
+    return list(dict.fromkeys("0" if word[0].isdigit() else word for word in words))
 
 
 class Model:
@@ -69,6 +69,7 @@ class Model:
             raise ValueError(f"{path} has format {stored['format']}, not {FORMAT}; train it again")
         self._weights = {name: _widened(value) for name, value in stored.items() if value.dtype == np.float16}
         self.skills = self._weights["skills"]  # the centre of each skill's utterances
+        self._requests = self.skills[stored["requests"]]
         self._names, self._name_starts = stored["names"], stored["name_starts"]
         self._rarity = _table(stored["words"], self._weights["rarity"])
         self._cues = _table(stored["cues"], self._weights["cue_weights"])
@@ -94,12 +95,14 @@ class Model:
         """From 0 for a word that every skill uses to 1 for one that none does."""
         return self._rarity.get(lemma, 1.0)
 
-    def follows_up(self, words: Sequence[str], vector: Vectors) -> float:
-        """The log-odds that an utterance, with the encoder's `vector`, goes on with the last request."""
+    def follows_up(self, words: Sequence[str], plain: Vectors, vector: Vectors) -> float:
+        """The log-odds that an utterance goes on with the last request. `plain` is the encoder's vector."""
         weights = self._weights["follow_up"]
-        return float(vector @ weights[:-1] + weights[-1]) + sum(
-            self._cues.get(cue, 0.0) for cue in cues(words)
-        )
+        odds = float(plain @ weights[:-1] + weights[-1]) + sum(self._cues.get(cue, 0) for cue in cues(words))
+        if odds > 0 and not any(map(is_content, words)):
+            return max(odds, SURELY)  # "yes please" has no subject to change to
+        # "What time is it" is short and has an "it", but it is just what people ask of some skill.
+        return odds - PER_LIKENESS * max(float((self._requests @ vector).max()) - A_REQUEST, 0)
 
 
 def _widened(values: NDArray[np.float16]) -> Vectors:

@@ -91,7 +91,8 @@ def _keywords(content: Content, pack: Pack, model: Model) -> list[str]:
         word: rarity**2 * count**0.5
         for word, count in counts.items()
         if is_content(word) and word not in content.terms
-        if (entry := pack.dictionary.entry(word)).kinds.startswith("n") or (count > 1 and not entry.kinds)
+        if (entry := pack.dictionary.entry(word)).kinds.startswith("n") or not entry.kinds
+        if entry.kinds or count > 1 or pack.senses(word)  # not a slip of the fingers
         if (rarity := model.rarity(entry.base)) > UNCOMMON
     }
     return sorted(weights, key=lambda word: -weights[word])[:KEYWORDS]

@@ -81,12 +81,9 @@ class Selector:
     def _evidence(self, meaning: Meaning) -> Evidence:
         words = [word.text for word in meaning.words]
         parts, bases = clauses(meaning), lemmas(words, self._pack)
-        return Evidence(
-            meaning,
-            vectors=self._model.embed(meaning.reading.pieces, piece_spans(meaning, parts)),
-            lemmas=[bases[part.start : part.stop] for part in parts],
-            follows_up=self._model.follows_up(words, meaning.vector),
-        )
+        vectors = self._model.embed(meaning.reading.pieces, piece_spans(meaning, parts))
+        follows_up = self._model.follows_up(words, meaning.vector, vectors[0])
+        return Evidence(meaning, vectors, [bases[part.start : part.stop] for part in parts], follows_up)
 
     def _prepare(self, domains: Sequence[DomainFiles], folder: Path | None) -> list[Prepared]:
         cache = Cache(folder, self._model.fingerprint + self._pack.fingerprint.encode()) if folder else None

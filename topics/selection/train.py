@@ -1,8 +1,9 @@
-"""Trains the selector's model on the bank, in a few minutes on one core. Only this script needs PyTorch.
+"""Trains the selector's model on the bank, in three minutes on one core. Only this script needs PyTorch.
 
 Usage: python -m topics.selection.train ENCODER_FOLDER
 """
 
+import random
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,30 +13,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb_cache.encoder import WIDTH, Encoder, Reading, Vectors, unit
+from kb_cache.encoder import WIDTH, Encoder, Vectors, unit
 from kb_cache.pack import Pack
 from topics.selection.bank import Bank, Skill, read_bank
 from topics.selection.model import FILE, FORMAT, cues, pool, span_rows
 
 NETWORKS = {"attention": (64, 1), "piece": (256, WIDTH), "whole": (512, WIDTH)}  # hidden and output widths
 DIMENSIONS = 256
-STEPS, BATCH, RATE, DROPOUT = 700, 256, 2e-3, 0.15
+STEPS, BATCH, RATE, DROPOUT = 1100, 256, 2e-3, 0.15
+NAMES = 3  # drawn for each skill of a batch
+AS_CLAUSE = 0.25  # the share of utterances that are read as one clause of two
 SOFTNESS = 0.07
 FAITHFULNESS = 0.7  # to the encoder, which knows the subjects that the bank lacks
+OPENING = 5  # what a dialog's opening turn counts for, since it has the same writers as the follow-ups
+# Skills whose utterances start nothing new when a dialog is under way.
+WITHIN_A_DIALOG = {
+    "thank or praise the assistant",
+    "say goodbye",
+    "repeat that",
+    "cancel or start over",
+    "ask the assistant to wait",
+}
 
-Readings = Mapping[str, Reading]
+Readings = Mapping[str, Vectors]  # each text's word pieces
 Arrays = dict[str, NDArray[Any]]
 
 
 def train(bank: Bank, encoder: Encoder, pack: Pack, path: Path = FILE) -> None:
     names = [name for skill in bank.skills for name in skill.names]
     utterances = [utterance for skill in bank.skills for utterance in skill.utterances]
-    texts = sorted({*names, *utterances, *bank.openings, *bank.follow_ups})
-    readings = {texts[row]: reading for row, reading in encoder.read_all(texts)}
-    weights = _fit_pooling(bank.skills, readings)
+    texts = sorted({*names, *utterances})
+    readings = {texts[row]: reading.pieces for row, reading in encoder.read_all(texts)}
+    weights = _fit_pooling(bank.skills, readings, _as_clauses(utterances, encoder))
 
     def embed(texts: Sequence[str]) -> Vectors:
-        return unit(np.add(*pool(weights, *_batch(texts, readings))))
+        return unit(np.add(*pool(weights, *_batch([readings[text] for text in texts]))))
 
     said, named = ([embed(getattr(skill, part)) for skill in bank.skills] for part in ("utterances", "names"))
     # The pack's topics keep room in the projection for subjects that no assistant's skill has.
@@ -48,20 +60,32 @@ def train(bank: Bank, encoder: Encoder, pack: Pack, path: Path = FILE) -> None:
         "skills": unit(np.stack([vectors.mean(axis=0) for vectors in said]) @ projection),
         "names": np.round(127 * name_vectors / abs(name_vectors).max(axis=1, keepdims=True)).astype(np.int8),
         "name_starts": np.cumsum([0, *map(len, named[:-1])]),
+        "requests": np.array([skill.names[0] not in WITHIN_A_DIALOG for skill in bank.skills]),
         "format": np.array(FORMAT),
         **_rarity(bank.skills, pack),
-        **_fit_follow_ups(bank, readings),
+        **_fit_follow_ups(bank, encoder),
     }
     small: Any = {name: a.astype(np.float16) if a.dtype.kind == "f" else a for name, a in arrays.items()}
     np.savez(path, **small)
 
 
-def _batch(texts: Sequence[str], readings: Readings) -> tuple[Vectors, Vectors]:
-    pieces = [readings[text].pieces for text in texts]
+def _batch(pieces: Sequence[Vectors]) -> tuple[Vectors, Vectors]:
     return np.concatenate(pieces), span_rows([len(some) for some in pieces])
 
 
-def _fit_pooling(skills: Sequence[Skill], readings: Readings) -> Arrays:
+def _as_clauses(utterances: Sequence[str], encoder: Encoder) -> Readings:
+    """Each utterance as it reads when it is joined to another, whose subject seeps into its pieces."""
+    shuffled = random.Random(0).sample(utterances, len(utterances))
+    pairs = list(zip(shuffled[::2], shuffled[1::2], strict=False))
+    clauses = {}
+    for row, reading in encoder.read_all([" and ".join(pair) for pair in pairs]):
+        (first, second), starts = pairs[row], reading.offsets[:, 0]
+        clauses[first] = reading.pieces[starts < len(first)]
+        clauses[second] = reading.pieces[starts >= len(first + " and ")]
+    return clauses
+
+
+def _fit_pooling(skills: Sequence[Skill], readings: Readings, clauses: Readings) -> Arrays:
     """Draws each utterance toward the names of its skill and away from other skills' names."""
     import torch
 
@@ -77,13 +101,18 @@ def _fit_pooling(skills: Sequence[Skill], readings: Readings) -> Arrays:
     dropout = torch.nn.Dropout(DROPOUT)
 
     def embed(texts: Sequence[str]) -> tuple[Any, Any]:
-        pieces, spans = map(torch.from_numpy, _batch(texts, readings))
-        plain, learnt = pool(weights, pieces, spans.to_sparse(), dropout)
+        read = [
+            clauses[text] if text in clauses and chance.random() < AS_CLAUSE else readings[text]
+            for text in texts
+        ]
+        pieces, spans = map(torch.from_numpy, _batch(read))
+        _, learnt = pool(weights, pieces, spans.to_sparse(), dropout)
+        plain = torch.from_numpy(unit(np.stack([readings[text].sum(axis=0) for text in texts])))
         return learnt, 1 - (plain * learnt).sum(1).mean()
 
     for _ in range(STEPS):
         some = [skills[number] for number in chance.permutation(len(skills))[:BATCH]]
-        names = list(dict.fromkeys(str(name) for skill in some for name in chance.choice(skill.names, 2)))
+        names = list(dict.fromkeys(str(name) for skill in some for name in chance.choice(skill.names, NAMES)))
         said, said_drift = embed([chance.choice(skill.utterances) for skill in some])
         named, named_drift = embed(names)
         right = torch.from_numpy(np.array([[name in skill.names for name in names] for skill in some]))
@@ -105,20 +134,25 @@ def _rarity(skills: Sequence[Skill], pack: Pack) -> Arrays:
     return {"words": _joined(words), "rarity": rarity / np.log((len(skills) + 5) / 5)}
 
 
-def _fit_follow_ups(bank: Bank, readings: Readings) -> Arrays:
+def _fit_follow_ups(bank: Bank, encoder: Encoder) -> Arrays:
     from scipy.sparse import hstack
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    requests = [utterance for skill in bank.skills for utterance in skill.utterances]
-    texts = [*bank.follow_ups, *bank.openings, *requests]
+    chance = random.Random(0)
+    follow_ups, requests = list(bank.follow_ups), []
+    for skill in bank.skills:
+        (follow_ups if skill.names[0] in WITHIN_A_DIALOG else requests).extend(skill.utterances)
+    short = [text for text in follow_ups if len(text.split()) < 9]
+    follow_ups += [" ".join(chance.sample(short, 2)) for _ in range(1000)]  # people say two in one breath
+    texts = [*follow_ups, *bank.openings, *requests]
+    follows = np.arange(len(texts)) < len(follow_ups)
+    counts = np.repeat([1.0, OPENING, 1.0], [len(follow_ups), len(bank.openings), len(requests)])
+    counts *= len(texts) / 2 / np.where(follows, counts[follows].sum(), counts[~follows].sum())
     counter = CountVectorizer(analyzer=lambda text: cues(text.split()), min_df=3)
     scale = 4  # the vector's entries are small beside the cues' ones
-    features = hstack(
-        [counter.fit_transform(texts), scale * np.stack([readings[text].vector for text in texts])]
-    )
-    follows = np.arange(len(texts)) < len(bank.follow_ups)
-    fitted = LogisticRegression(C=0.3, class_weight="balanced", max_iter=1000).fit(features, follows)
+    features = hstack([counter.fit_transform(texts), scale * encoder.encode(texts)])
+    fitted = LogisticRegression(C=0.03, max_iter=1000).fit(features, follows, counts)
     return {
         "cues": _joined(counter.get_feature_names_out()),
         "cue_weights": fitted.coef_[0, :-WIDTH],

@@ -1,0 +1,136 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from middleware.evaluation.cases import read_cases
+from topics.domains import DomainError
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "domains"
+NAMES = ("coffee", "smart_home")
+CSV = 'text,domain\n"a café latte, please",coffee\nlights on,smart_home\nwho won,\n'
+JSON_LINES = """\
+{"text": "a café latte, please", "domain": "coffee"}
+{"Text": "lights on", "gold": ["smart_home"]}
+
+{"text": "who won", "domain": null}
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data, name="cases.csv", one_dialog=False):
+        (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+        return read_cases(tmp_path / name, NAMES, one_dialog)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CSV,
+        CSV.replace("\n", "\r\n").encode("utf-8-sig"),
+        CSV.encode("cp1252"),
+        "Utterance\tLabel\na café latte, please\tCoffee\nlights on\tSmart Home\nwho won\tnone".encode(
+            "utf-16"
+        ),
+        "sep=;\nMy tests;;\n;;\nid;domain;text\n"
+        "1;coffee;a café latte, please\n;;\n2;smart_home;lights on\n3;;who won",
+        CSV.replace("who won,", "text,domain\nwho won"),
+        JSON_LINES,
+    ],
+)
+def test_files_as_people_save_them(read, data):
+    assert [(case.text, case.expected) for case in read(data)] == [
+        ("a café latte, please", ("coffee",)),
+        ("lights on", ("smart_home",)),
+        ("who won", ()),
+    ]
+
+
+def test_dialogs_come_from_a_column_or_from_blank_rows(read):
+    def shape(cases):
+        keys = [case.dialog for case in cases]
+        return [keys.index(key) for key in keys]
+
+    rows = "text,domain\na,coffee|smart_home\nb,\n\nc,\nd,\n"
+    assert read(rows)[0].expected == NAMES
+    assert shape(read(rows)) == [0, 1, 2, 3]
+    assert shape(read(rows, one_dialog=True)) == [0, 0, 2, 2]
+    assert shape(read("dialog,text,domain\n0,a,\n1,b,\n0,c,\n,d,")) == [0, 1, 0, 3]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("a latte,coffee", "line 1: expected a row of headings"),
+        ("text,domain\n", "holds no utterances"),
+        ("text,domain,text\na,coffee,b", "two columns"),
+        (CSV + "a latte,cofee", "line 5: there is no domain 'cofee'.*coffee"),
+        (CSV + "a latte, please,coffee", "line 5: more cells than headings"),
+        (CSV + '"a latte,coffee\nb,', "line 5: not valid CSV"),
+        (CSV + ",coffee", "line 5: no `text`"),
+        (JSON_LINES + '{"text": "a"}', "line 5: no `domain`"),
+        (JSON_LINES + '{"text": ', "line 5: not valid JSON"),
+        (JSON_LINES + "[1]", "line 5: expected one object"),
+    ],
+)
+def test_a_broken_file_is_named_with_its_line(read, data, message):
+    with pytest.raises(DomainError, match=message):
+        read(data)
+
+
+@pytest.mark.parametrize("text", [CSV, JSON_LINES])
+def test_a_damaged_file_loads_or_gives_one_line(read, text):
+    chance = random.Random(0)
+    for _ in range(200):
+        at = chance.randrange(len(text))
+        try:
+            cases = read(text[:at] + chance.choice('",;\n{[1') + text[at + chance.randrange(6) :])
+            assert all(case.text.strip() and set(case.expected) <= set(NAMES) for case in cases)
+        except DomainError as error:
+            assert "\n" not in str(error)
+
+
+@pytest.fixture
+def run(shared_models, tmp_path):
+    import typer
+    from typer.testing import CliRunner
+
+    from middleware.cli.eval import command
+
+    app = typer.Typer()
+    app.command()(command)
+
+    def run(rows, *options, domains=EXAMPLES):
+        (tmp_path / "cases.csv").write_text("text,domain\n" + rows, encoding="utf-8")
+        arguments = [str(tmp_path / "cases.csv"), "--domains", str(domains), *options]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+    return run
+
+
+def test_the_report_counts_and_its_suggestions_mend_the_misses(run, tmp_path):
+    folder = tmp_path / "domains"
+    folder.mkdir()
+    (folder / "music.txt").write_text("jazz\nsong")
+    (folder / "weather.txt").write_text("rain")
+    rows = "play jazz,music\nwill it rain,weather\nwho won the match,\n"
+    rows += "where is the hedgehog,music\nfetch my hedgehog,music\n"
+    report = json.loads(run(rows, "--json", domains=folder))
+    assert (report["accuracy"], report["chosen"], report["abstained"]) == (0.6, 0.5, 1)
+    assert report["confusions"] == [
+        {"expected": "music", "chosen": None, "count": 2, "example": "where is the hedgehog"}
+    ]
+    assert [miss["line"] for miss in report["misses"]] == [5, 6]
+    music = report["domains"][0]
+    assert (music["recall"], music["precision"], music["suggested_terms"]) == (0.3333, 1, ["hedgehog"])
+    (folder / "music.yaml").write_text(json.dumps({"terms": music["suggested_terms"]}))
+    assert json.loads(run(rows, "--json", domains=folder))["accuracy"] == 1
+
+
+def test_the_users_text_stays_text(run):
+    shown = run("[bold]will it rain[/] \x1b[2J,music\n", "--misses")
+    assert "0 of 1 right" in shown and "[bold]will it rain[/]" in shown and "\x1b" not in shown
