@@ -14,7 +14,8 @@ from asr.voice import FRAME, VoiceDetector
 ON, OFF = 0.5, 0.35  # the probability at which speech starts, and under which it stops
 SURE = 0.9  # speech reaches this; a clatter seldom does
 LEAD = 12  # frames kept before the detector fires, for a soft first sound
-TAIL = 5  # frames kept after it falls silent, for a soft last one
+TAIL = 2  # frames kept after it falls silent, which is itself a little after the last sound
+CUT_SPAN = 10  # frames around a cut that should be quiet
 MIN_VOICED = 3  # frames: less is a click
 
 
@@ -156,5 +157,5 @@ class Endpointer:
         first = max(len(self._frames) // 2, self._voiced[0] + 1)
         loudness = np.array([np.abs(frame).mean() for frame in self._frames[first:]])
         activity = np.array(self._chances[first:]) + loudness / (loudness.max() + 1e-9)
-        span = min(2 * TAIL, len(activity))
+        span = min(CUT_SPAN, len(activity))
         return first + int(np.convolve(activity, np.hanning(span + 2)[1:-1], "valid").argmin()) + span // 2

@@ -41,7 +41,9 @@ class Passes:
         audio = self._encode(WINDOW_S)
         self._go_on()
         (guess,) = self._network.decode(audio)
-        lost = guess.endless or guess.repeats or guess.no_speech > NOISE or not WORD.search(guess.text)
+        lost = (
+            guess.endless or guess.repeats or guess.no_speech > DOUBTFUL_NOISE or not WORD.search(guess.text)
+        )
         return "" if lost else guess.text.rstrip(".…-")
 
     def transcript(self, doubtful: bool) -> Transcript:

@@ -137,8 +137,6 @@ class Decoder:
             self._missed = True
             return None
         segment = utterance.segment()
-        if segment.doubtful:
-            return None
         self._next_peek_s, self._missed = utterance.spoken_s + step_s, False
         attempt = _Attempt(segment, utterance.extent, self._bias())
         work = partial(self._hearing.peek, segment.samples, attempt.bias, attempt.abandoned)

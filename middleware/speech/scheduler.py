@@ -66,7 +66,7 @@ class Scheduler:
         with self._lock:
             now = time.monotonic()
             job = _Job(now + min(share.recent(now), MAX_HANDICAP_S), next(self._numbers), now, work, share)
-            if self._finals + self._spares >= max(2, self._workers):  # one may be its own partial
+            if self._finals and self._finals + self._spares >= self._workers:
                 self._crowded_until = now + CALM_S
             if self._finals < self._workers:
                 self._threads.submit(self._run_finals, job)
