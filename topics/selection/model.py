@@ -15,7 +15,7 @@ from kb_cache.words import is_content
 
 FILE = Path(__file__).with_name("model.npz")
 FORMAT = 1
-SOFTNESS = 0.04  # phrases whose scores are closer than this add up
+SOFTNESS = 0.025  # phrases whose scores are closer than this add up
 EXPANSION = 1.0  # how far a phrase moves toward the skills that it resembles
 SKILL_SOFTNESS = 0.04  # cosines closer than this share the pull
 SURELY = 4.0  # log-odds that leave no doubt of a follow-up

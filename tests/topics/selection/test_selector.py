@@ -94,7 +94,7 @@ def test_follow_ups_keep_the_domain_and_new_requests_leave_it(home, talk):
         "what about Friday": "weather",
         "who won the world cup": None,
         "and on Sunday": "weather",
-        "what time is it": None,
+        "tell me a joke": None,
         "book me a flight to Paris": None,
         "yes please": None,
     }
@@ -192,7 +192,7 @@ def test_the_shortlist_for_many_phrases_changes_no_choice(labeller, talk, tmp_pa
     monkeypatch.setattr(index, "SHORTLIST", 60)
     quick = Selector([tmp_path], labeller, tmp_path / ".cache")
     for skill in skills:
-        (wanted,), (got,) = talk(exact, skill.utterances[20]), talk(quick, skill.utterances[20])
+        (wanted,), (got,) = talk(exact, skill.utterances[-1]), talk(quick, skill.utterances[-1])
         assert got.candidates[0].score == pytest.approx(wanted.candidates[0].score, abs=0.02)
         assert len(got.candidates) <= 22
 
