@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from kb_cache.storage import Folder
 
 CREDITS = Path(__file__).with_name("CREDITS.md")
 NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+SAID_NO_ROOM = re.compile(r"No space left|File too large|quota exceeded|requested and \d+ written")
 FULL = 1_000_000  # bytes; a disk with less free is why a library failed, whatever that says
 
 
@@ -143,7 +145,7 @@ def _explained(folder: Path, out: Path | None = None) -> Iterator[None]:
             f"the build needs a larger --memory, or more disk to spill to ({cause})"
         ) from None
     except Exception as error:
-        no_room = getattr(error, "errno", None) in NO_ROOM or "No space left" in str(error)
+        no_room = getattr(error, "errno", None) in NO_ROOM or SAID_NO_ROOM.search(str(error))
         if not no_room and not (folder.exists() and shutil.disk_usage(folder).free < FULL):
             raise
         raise KnowledgeError(

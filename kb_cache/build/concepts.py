@@ -5,8 +5,9 @@ from kb_cache.build.job import Job
 # Pages that are about no one thing: other namespaces, lists, years and dates.
 NOT_A_CONCEPT = (
     r"^(:|(Category|File|Image|Template|Wikipedia|WP|MediaWiki|Help|Portal|Module|User|Talk|Special|Draft|Wikt"
-    r"|Wiktionary|Commons|Edit section|[A-Z][a-z]?|[A-Za-z]+ talk):|Lists? of |\d{3,4}([–-]\d+)? |\d+s?( BC| AD)?$"
-    r"|\d+(st|nd|rd|th) century)|\(disambiguation\)$|[<>\[\]{}|]|^\W*$|^.{120}"
+    r"|Wiktionary|Commons|Edit section|[A-Z][a-z]?|[A-Za-z]+ talk):"
+    r"|Lists? of |\d{3,4}([–-]\d+)? |\d+s?( BC| AD)?$"
+    r"|\d+(st|nd|rd|th) century)|\(disambiguation\)$|[<>\[\]{}|]|^[^\pL\pN]*$|^.{120}"
     r"|^(\d+ )?(January|February|March|April|May|June|July|August|September|October|November|December) \d+"
     r"|^\d+ (January|February|March|April|May|June|July|August|September|October|November|December)$"
 )
@@ -16,9 +17,11 @@ def choose_concepts(job: Job) -> None:
     """Make `concepts`, and `targets`, which leads from any title or redirect to one of them."""
     job.database.execute("""
         CREATE OR REPLACE TABLE moves AS
-        WITH step AS (SELECT source, min(target) AS target FROM redirects WHERE source <> target GROUP BY source)
+        WITH step AS (SELECT source, min(target) AS target
+        FROM redirects WHERE source <> target GROUP BY source)
         SELECT one.source, coalesce(three.target, two.target, one.target) AS target
-        FROM step one LEFT JOIN step two ON one.target = two.source LEFT JOIN step three ON two.target = three.source
+        FROM step one LEFT JOIN step two ON one.target = two.source
+        LEFT JOIN step three ON two.target = three.source
     """)
     # A lower-case link counts double, since people speak of things more than of names.
     job.database.execute(

@@ -1,13 +1,12 @@
 """Encodes many texts on every core."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kb_cache.build.progress import Progress
-from kb_cache.build.workers import cores
+from kb_cache.build.workers import in_threads
 from kb_cache.encoder import WIDTH, Encoder
 
 CHUNK = 1_000
@@ -16,8 +15,7 @@ CHUNK = 1_000
 def embed(encoder: Encoder, texts: Sequence[str], progress: Progress, doing: str) -> NDArray[np.float16]:
     vectors = np.zeros((len(texts), WIDTH), np.float16)
     starts = range(0, len(texts), CHUNK)
-    with ThreadPoolExecutor(cores()) as pool:
-        chunks = pool.map(lambda start: encoder.encode(texts[start : start + CHUNK]), starts)
-        for chunk, start in zip(progress.track(chunks, doing, len(starts)), starts, strict=True):
-            vectors[start : start + CHUNK] = chunk
+    chunks = in_threads(lambda start: encoder.encode(texts[start : start + CHUNK]), starts)
+    for chunk, start in zip(progress.track(chunks, doing, len(starts)), starts, strict=True):
+        vectors[start : start + CHUNK] = chunk
     return vectors

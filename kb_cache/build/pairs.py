@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kb_cache.build.progress import Progress
-from kb_cache.build.workers import cores
+from kb_cache.build.workers import cores, in_threads
 from kb_cache.cooccurrence import COUNTS
 from kb_cache.phrases import longest
 from kb_cache.storage import Folder
@@ -65,9 +64,8 @@ def strong_pairs(
     workers = cores()
     rows = max(1, min(memory // workers // (16 * max(len(kept), 1)), -(-len(kept) // workers)))
     blocks = [slice(first, first + rows) for first in range(0, len(kept), rows)]
-    with ThreadPoolExecutor(workers) as pool:
-        results = pool.map(partial(_block, narrowed, frequency[kept], paragraphs + background, least), blocks)
-        chosen = list(progress.track(results, "Counting co-occurrences", len(blocks)))
+    results = in_threads(partial(_block, narrowed, frequency[kept], paragraphs + background, least), blocks)
+    chosen = list(progress.track(results, "Counting co-occurrences", len(blocks)))
     counts = sparse.vstack(chosen, format="csr") if chosen else sparse.csr_array((0, 0))
     return counts.maximum(counts.T)
 

@@ -1,4 +1,4 @@
-"""Spreads the parts of a job over processes."""
+"""Spreads the parts of a job over processes or threads."""
 
 import multiprocessing
 import os
@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from typing import TypeVar
@@ -33,18 +33,31 @@ def in_processes(work: Callable[[Part], Result], parts: Iterable[Part], memory: 
         yield from map(work, chain(first, parts))
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)
+    try:
+        yield from _results(pool, workers, work, chain(first, parts))
+    except BrokenProcessPool:
+        raise KnowledgeError(
+            "a process of the build was killed, as happens when memory runs out; try a smaller --memory"
+        ) from None
+
+
+def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
+    """The same, for work that is done in native code."""
+    return _results(ThreadPoolExecutor(cores()), cores(), work, parts)
+
+
+def _results(
+    pool: Executor, workers: int, work: Callable[[Part], Result], parts: Iterable[Part]
+) -> Iterator[Result]:
+    """Few parts are under way at a time, so Ctrl-C ends a build soon."""
     running: deque[Future[Result]] = deque()
     try:
-        for part in chain(first, parts):
+        for part in parts:
             running.append(pool.submit(work, part))
             if len(running) > workers + 2:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
-    except BrokenProcessPool:
-        raise KnowledgeError(
-            "a process of the build was killed, as happens when memory runs out; try a smaller --memory"
-        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

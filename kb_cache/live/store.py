@@ -26,6 +26,9 @@ FRESH_DAYS, FRESH_DAYS_OF_NOTHING = (
     14,
 )  # an older entry is still used, and is fetched again when it comes up
 BUSY_SECONDS = 5
+NOT_CORRUPT = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "PERM", "NOMEM")
+)
 
 
 class Concept(BaseModel):
@@ -83,9 +86,7 @@ class Store:
         try:
             with self._lock:
                 self._cache = self._open()
-        except sqlite3.OperationalError as error:
-            raise self._unusable(error) from None
-        except (sqlite3.DatabaseError, LookupError, ValueError, TypeError) as error:
+        except (sqlite3.DatabaseError, diskcache.Timeout, LookupError, ValueError, TypeError) as error:
             self._start_afresh(error)
 
     def get(self, phrase: str) -> Entry | None:
@@ -130,23 +131,21 @@ class Store:
     def _mending(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.OperationalError, diskcache.Timeout) as error:
-            raise self._unusable(error) from None
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, diskcache.Timeout) as error:
             self.close()
             self._start_afresh(error)
 
     def _start_afresh(self, error: Exception) -> None:
+        if isinstance(error, diskcache.Timeout) or getattr(error, "sqlite_errorname", "").startswith(
+            NOT_CORRUPT
+        ):
+            cause = str(error) or "it is busy"
+            raise KnowledgeError(f"the DBpedia cache in {self.folder} cannot be used: {cause}") from None
         log.warning("the DBpedia cache in %s was corrupt (%s), so it starts afresh", self.folder, error)
         with self._lock:
             for path in self.folder.glob(f"{DBNAME}*"):
                 path.unlink(missing_ok=True)
             self._cache = self._open()
-
-    def _unusable(self, error: Exception) -> KnowledgeError:
-        return KnowledgeError(
-            f"the DBpedia cache in {self.folder} cannot be used: {str(error) or 'it is busy'}"
-        )
 
 
 def _entry(value: Any) -> Entry | None:

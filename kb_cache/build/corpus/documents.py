@@ -93,7 +93,8 @@ def _json_lines(text: str) -> Iterator[str]:
             strings = list(_strings(json.loads(line))) if line.strip() else []
         except (ValueError, RecursionError):
             raise ValueError(f"line {number} is not JSON; each line must be one whole value") from None
-        yield from (paragraph for string in strings for paragraph in _BLANK_LINE.split(string))
+        for string in strings:  # a web site's export has its markup still in
+            yield from _html(string) if "</" in string else _BLANK_LINE.split(string)
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -146,7 +147,7 @@ def paragraphs(path: Path) -> list[str]:
     match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None or "\0" in str(match):
         raise KnowledgeError(f"{path} is not a text file; save it as UTF-8")
-    text = re.sub(r"\r+\n?", "\n", str(match)).replace("\u200b", "").replace("\xad", "")
+    text = re.sub(r"\r\r?\n|\r", "\n", str(match)).replace("\u200b", "").replace("\xad", "")
     try:
         return [tidy for block in READERS[path.suffix.lower()](text) if (tidy := " ".join(block.split()))]
     except ValueError as error:

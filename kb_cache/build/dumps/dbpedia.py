@@ -29,7 +29,7 @@ _NODE = r"(?:<([^<>]*+)>|_:\S++)"
 _TEXT = r'"((?:[^"\\]++|\\.)*+)"(?:@([\w-]++)|\^\^<[^<>]*+>)?'
 _STATEMENT = re.compile(rf"{_NODE}\s*+<([^<>]*+)>\s*+(?:{_NODE}|{_TEXT})\s*+(?:<[^<>]*+>\s*+)?\.\s*+(?:#.*)?")
 _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|U(00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4})|(.))")
-_TURTLE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+(?:@?prefix|@?base)\s|^<[^\n]*[;,][ \r]*$", re.I | re.M)
+_TURTLE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+(?:@?prefix|@?base)\s|^<[^\n]*[;,][ \r]*\n", re.I | re.M)
 _USED = {rdf.SUBJECT, rdf.BROADER, rdf.REDIRECTS, rdf.DISAMBIGUATES, rdf.LABEL, *rdf.DEFINITIONS}
 
 

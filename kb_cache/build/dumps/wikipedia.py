@@ -23,7 +23,7 @@ MIN_PARAGRAPH = 40  # characters
 
 _REDIRECT = re.compile(r"\s*+#REDIRECT[\s:]*+\[\[([^\[\]|]++)", re.IGNORECASE)
 _DISAMBIGUATION = re.compile(
-    r"\s*+(?:[\w ]+ )?(?:disambig(?:uation)?(?: cleanup)?|dab|disamb|hndis|geodis|numberdis"
+    r"\s*+(?:(?:[\w ]+ )?disambig(?:uation)?(?: cleanup)?|dab|disamb|hndis|geodis|numberdis"
     r"|set index(?: article)?|surname|given name)\s*+(?:\||$)",
     re.IGNORECASE,
 )

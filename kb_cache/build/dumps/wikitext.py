@@ -55,7 +55,7 @@ def read(source: str) -> Wikitext:
     if appendix := _APPENDIX.search(text):
         text = text[: appendix.start()]
     text = _EXTERNAL.sub(r"\1", _CATEGORY.sub("", _FILE.sub("", text)))
-    text = _LINK.sub(_link, html.unescape(_DECORATION.sub("", _BREAK.sub(" ", text))))
+    text = _LINK.sub(_link, html.unescape(_DECORATION.sub("", _BREAK.sub(" ", text))).replace("\xa0", " "))
     lines: list[str] = []
     for line in (*map(str.strip, text.split("\n")), ""):
         if line and line[0] not in "*#:;=|!{}-":

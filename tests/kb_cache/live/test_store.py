@@ -48,6 +48,7 @@ def test_nothing_is_unpickled_and_no_file_is_touched(tmp_path):
     [
         lambda data: b"x" * len(data),
         lambda data: data[:5000],
+        lambda data: data.replace(b"fetched", b"\xff" * 7),
         lambda data: data[:8192] + b"x" * (len(data) - 8192),
     ],
 )
