@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from kb_cache.words import fold
 
+MAX_CHARACTERS = 500  # of a phrase; the encoder reads no further
+
 _CASE_CHANGE = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ\d])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 
@@ -46,6 +48,7 @@ class Content:
 
 
 def _add(phrases: dict[str, str], text: str) -> str:
+    text = text[:MAX_CHARACTERS]
     key = fold(tidy(text))
     if key:
         phrases.setdefault(key, tidy(text))

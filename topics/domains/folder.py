@@ -79,6 +79,8 @@ def find_domains(folder: Path) -> list[DomainFiles]:
             else:
                 stem = entry.name if entry.is_dir() else entry.stem
                 sources.setdefault(names.setdefault(stem.casefold(), stem), []).append(source)
+    if odd := [name for name in sources if re.search("[\ud800-\udfff]", name)]:
+        raise DomainError(folder, f"the name {odd[0]!a} is not UTF-8; rename the file")
     if not sources:
         raise DomainError(folder, "holds no domain; add a file such as kitchen.yaml with a list of terms")
     return [DomainFiles(name, tuple(files), tuple(shared)) for name, files in sources.items()]

@@ -20,10 +20,8 @@ def read_domain(files: DomainFiles) -> Content:
     from topics.domains import lists, rasa
 
     content = Content()
-    documents = [document for source in files.sources if _is_yaml(source) for document in _documents(source)]
-    bot = [document for document in documents if _is_rasa(document)]
-    # A Rasa project also holds settings, credentials and test reports, which say nothing of its subject.
-    is_project = any(document.source.path.stem.casefold() != files.name.casefold() for document in bot)
+    documents = _all_documents(files)
+    is_project = _is_project(files, documents)
     for document in documents:
         if _is_hassil(document):
             from topics.domains.templates import read_templates
@@ -37,7 +35,7 @@ def read_domain(files: DomainFiles) -> Content:
     for source in files.sources:
         if source.suffix in WORD_LISTS:
             lists.read_word_list(source, content)
-        elif is_ontology(source) and not (is_project and source.suffix in (".json", ".xml")):
+        elif _is_ontology(source, is_project):
             from topics.domains.ontology import read_ontology
             from topics.domains.rdf import parse_ontology
 
@@ -56,16 +54,29 @@ def union(domains: Iterable[DomainFiles]) -> "Graph":
     from topics.domains.rdf import parse_ontology
 
     whole = Graph()
-    for source in (source for files in domains for source in files.sources if is_ontology(source)):
-        graph = parse_ontology(source)
-        whole += graph
-        for prefix, namespace in graph.namespaces():
-            whole.bind(prefix, namespace, override=False)
+    for files in domains:
+        is_project = _is_project(files, _all_documents(files))
+        for graph in (parse_ontology(source) for source in files.sources if _is_ontology(source, is_project)):
+            whole += graph
+            for prefix, namespace in graph.namespaces():
+                whole.bind(prefix, namespace, override=False)
     return whole
 
 
-def is_ontology(source: Source) -> bool:
-    return source.suffix not in WORD_LISTS and not _is_yaml(source)
+def _is_project(files: DomainFiles, documents: list["Node"]) -> bool:
+    """A Rasa project also holds settings, credentials and reports, which say nothing of its subject."""
+    return any(
+        _is_rasa(each) and each.source.path.stem.casefold() != files.name.casefold() for each in documents
+    )
+
+
+def _is_ontology(source: Source, is_project: bool) -> bool:
+    others = WORD_LISTS | {".json", ".xml"} if is_project else WORD_LISTS
+    return source.suffix not in others and not _is_yaml(source)
+
+
+def _all_documents(files: DomainFiles) -> list["Node"]:
+    return [document for source in files.sources if _is_yaml(source) for document in _documents(source)]
 
 
 def _is_yaml(source: Source) -> bool:

@@ -13,7 +13,7 @@ KEYS = ("description", "terms", "examples", "always", "name")
 MAX_TERM_WORDS = 5  # a longer entry of a word list is a sentence
 
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
-_CELL = re.compile(r'\s*"((?:[^"]|"")*)"|([^,;\t]+)')
+_CELL = re.compile(r' *+"((?:[^"]|"")*)"|([^,;\t]+)')
 _BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
 _HEADING = re.compile(r"(term|word|keyword|phrase|synonym|example)s?")
 

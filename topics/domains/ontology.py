@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
 from rdflib.term import Node
 
-from topics.domains.content import Content, split_identifier
+from topics.domains.content import MAX_CHARACTERS, Content, split_identifier
 
 # By local name, so that the vocabularies' several namespaces and versions all count.
 _NAME = re.compile(r"label|prefLabel|name|title")
@@ -58,7 +58,7 @@ def _names(graph: Graph, node: Node) -> set[str]:
         split_identifier(text) if re.fullmatch(r"\w*_\w*|[A-Z]+[a-z]{2,}[A-Z]\w*", text) else text
         for text in _texts(graph, node, _NAME)
     }
-    identifier = split_identifier(unquote(_local(node)))
+    identifier = split_identifier(unquote(_local(node)[:MAX_CHARACTERS]))
     if not _CODE.search(identifier):
         labels.add(re.sub(r"( \d+)+$", "", identifier))  # Cup_1 and Cup_2 are both called cup
     # Some ontologies give a thing's Wikipedia title as a comment in the language "wiki".
@@ -76,7 +76,9 @@ def _texts(graph: Graph, node: Node, links: re.Pattern[str]) -> list[str]:
     for link, value in graph.predicate_objects(node):
         if _is(links, link):
             forms = [value] if isinstance(value, Literal) else graph.objects(value, _LITERAL_FORM)
-            texts += [str(form) for form in forms if isinstance(form, Literal) and _is_english(form)]
+            texts += [
+                form[:MAX_CHARACTERS] for form in forms if isinstance(form, Literal) and _is_english(form)
+            ]
     return texts
 
 

@@ -12,7 +12,7 @@ from rdflib.parser import PythonInputSource
 from rdflib.plugins.parsers.notation3 import BadSyntax
 
 from topics.domains.errors import DomainError
-from topics.domains.source import MAX_DEPTH, TOO_DEEP, Source, line_at
+from topics.domains.source import MAX_BYTES, MAX_DEPTH, TOO_DEEP, Source, line_at
 
 MAX_ENTITY = 300  # characters; ontologies use entities to shorten IRIs
 
@@ -23,7 +23,7 @@ _COMMENTS = re.compile(r"(?:\s|#.*)*+")
 _XML = re.compile(r"<[?!]|<[\w.-]+(:[\w.-]+)?\s")  # an IRI in Turtle holds no space
 _JSON = re.compile(r'\{\s*["}]|\[\s*\{')
 _ENTITY = re.compile(r"&([\w.:-]+);")
-_OWL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|<[^<>\s]*+>|#.*|[(),]|[\w:-]+')
+_OWL_TOKEN = re.compile(r'"(?:[^"\\]|\\[\s\S])*+"?|<[^<>\s]*+>|#.*|[(),]|[\w:-]+')
 _NESTING = frozenset(
     {"some", "only", "not", "min", "max", "exactly"}
 )  # in Manchester syntax, without brackets
@@ -142,6 +142,10 @@ def _check_xml(source: Source, text: str) -> tuple[str, dict[str, str]]:
             raise refuse(f"the entity {name} is over {MAX_ENTITY} characters, or uses a later one")
         entities[name] = value
 
+    def count_expansions() -> None:
+        if sum(len(entities.get(use[1], "")) for use in _ENTITY.finditer(text)) > MAX_BYTES:
+            raise refuse("larger than the limit for a file once each entity is written out")
+
     def enter(name: str, _: object) -> None:
         nonlocal root, depth
         root, depth = root or name, depth + 1
@@ -153,6 +157,7 @@ def _check_xml(source: Source, text: str) -> tuple[str, dict[str, str]]:
         depth -= 1
 
     parser.EntityDeclHandler, parser.StartElementHandler, parser.EndElementHandler = declare, enter, leave
+    parser.EndDoctypeDeclHandler = count_expansions
     try:
         parser.Parse(text, True)
     except expat.ExpatError as error:

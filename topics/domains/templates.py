@@ -17,7 +17,9 @@ from topics.domains.yaml_tree import Node
 
 SENTENCES_PER_TEMPLATE = 3
 MAX_TEMPLATE = 5_000  # characters
-MAX_STEPS = 2_000  # to write one sentence; rules that use each other twice over would never end
+MAX_STEPS = (
+    2_000  # and characters, to write one sentence; rules that use each other twice over would never end
+)
 STAND_INS = {"name": "", "area": "room"}  # for the lists that Home Assistant fills in while it runs
 
 
@@ -88,6 +90,7 @@ class _Writer:
         parts: Sequence[syntax.Expression] = ()
         match part:
             case syntax.TextChunk():
+                self._steps += len(part.original_text)
                 return part.original_text
             case syntax.Alternative():
                 parts = [self._random.choice(part.items)]

@@ -13,7 +13,6 @@ from topics.domains.content import Content, split_identifier
 from topics.selection.model import Model, soft_maximum, span_rows
 
 CONTEXT = 0.25  # how far a phrase moves toward its domain's centre: "balance" in a bank is not in a gym
-COMMON = 0.95  # a word less rare than this is one that identifiers are made of
 KEYWORDS, UNCOMMON = 40, 0.55  # how many at most, and how rare at least
 CHUNK = 64  # phrases pooled at once
 
@@ -34,15 +33,8 @@ class Prepared:
 
 def prepare(name: str, content: Content, encoder: Encoder, pack: Pack, model: Model) -> Prepared:
     spoken_name = split_identifier(name) or name
-    short = content.terms | {
-        key: text
-        for key, text in ({fold(spoken_name): spoken_name} | content.labels).items()
-        if key not in content.terms
-    }
-    phrases = dict(short)
-    for key, text in short.items():
-        phrases.setdefault(" ".join(_unglued(word, pack, model) for word in key.split()), text)
-    for key, text in content.examples.items():
+    phrases = dict(content.terms)
+    for key, text in [(fold(spoken_name), spoken_name), *content.labels.items(), *content.examples.items()]:
         phrases.setdefault(key, text)
     vectors = _embed(list(phrases), encoder, model)
     vectors = model.expand(unit(vectors + CONTEXT * unit(vectors.sum(axis=0))))
@@ -74,15 +66,6 @@ def _embed(texts: list[str], encoder: Encoder, model: Model) -> Vectors:
             vectors[list(waiting)] = model.embed(np.concatenate(pieces), span_rows(list(map(len, pieces))))
             waiting.clear()
     return vectors
-
-
-def _unglued(word: str, pack: Pack, model: Model) -> str:
-    """Names of files and intents run words together: "smarthome" is "smart home"."""
-    if not 6 <= len(word) <= 30 or model.rarity(word) < 1 or pack.dictionary.entry(word).kinds:
-        return word
-    splits = ([word[:at], word[at:]] for at in range(3, len(word) - 1))
-    rarity, halves = min((max(map(model.rarity, lemmas(halves, pack))), halves) for halves in splits)
-    return " ".join(halves) if rarity < COMMON else word
 
 
 def _keywords(content: Content, pack: Pack, model: Model) -> list[str]:

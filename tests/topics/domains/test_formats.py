@@ -362,6 +362,7 @@ BOMBS = {
     "deep.yaml": "terms: " + "[" * DEEP,
     "template.yaml": HASSIL.replace("<open>", "(" * 2000 + "a" + ")" * 2000),
     "entities.rdf": f'<!DOCTYPE a [<!ENTITY e0 "ha">{ENTITY_BOMB}]><a>&e12;</a>',
+    "repeated.rdf": f'<!DOCTYPE a [<!ENTITY long "{"a" * 300}">]><a>{"&long;" * 250_000}</a>',
     "later.rdf": f'<!DOCTYPE a [{ENTITY_BOMB}<!ENTITY e0 "ha">]><a>&e12;</a>',
     "deep.owx": OWL_XML.replace("<Declaration>", "<ObjectComplementOf>" * DEEP, 1),
     "deep.ofn": FUNCTIONAL.replace("Declaration(", "SubClassOf(:A " + "ObjectComplementOf(" * DEEP, 1),

@@ -65,7 +65,7 @@ def test_words_that_no_file_lists_find_their_domain_or_none(home, talk, text, do
     assert sorted(candidate.name for candidate in selection.candidates) == sorted(home.names)
 
 
-def test_a_name_is_enough_even_run_together(labeller, talk, tmp_path):
+def test_a_name_is_enough(labeller, talk, tmp_path):
     folder = write(tmp_path, smarthome_yaml="terms: []", banking_yaml="terms: []", petcare_yaml="terms: []")
     bare = Selector([folder], labeller)
     for text, domain in [("turn the thermostat down", "smarthome"), ("has the dog been fed", "petcare")]:
