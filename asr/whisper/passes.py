@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from threading import Event
 
+import numpy as np
+
 from asr.audio import RATE, Samples
 from asr.engine import UNKNOWN, Abandoned, Bias, Hints, Request, Transcript, ranked
-from asr.sounds import WORD, alike, near_misses
+from asr.sounds import WORD, alike, near_misses, plain
 from asr.whisper.mending import mend
 from asr.whisper.network import FULL_WINDOW_S, Encoded, Guess, Network
 from asr.whisper.prompt import Prompt, write_prompt
@@ -18,7 +20,9 @@ WINDOW_S = 5.0
 BRIEF_S, BRIEF_WINDOW_S = 2.5, 10.0
 BEAM = 4  # it costs a third more than one reading, as the weights are read once for all
 TERM_BONUS = 0.5  # log-odds for each word of an expected term in a reading
-UNSURE = -0.45  # a mean log-probability under which a reading is checked
+# Mean log-probabilities: under the first a reading is checked for invention, under the others redone.
+UNSURE, LOST, UNSURE_OF_TERMS = -0.45, -0.6, -0.2
+WIDER_S = 11.0
 NOISE, DOUBTFUL_NOISE = 0.6, 0.3  # the probability of no speech above which the audio is dropped
 SAME_SOUND = 0.65
 NEAR, MAX_NEAR = 0.6, 20  # terms that sound this much like a first pass go first in the next prompt
@@ -57,8 +61,8 @@ class Passes:
         if guess.endless or guess.repeats:  # only the full window tells a loop from a speaker who repeats
             self._audio = self._encode(FULL_WINDOW_S)
             guess = self._decode(prompt, BEAM)
-        elif guess.sureness < UNSURE and len(self._readings[prompt]) == 1:
-            guess = self._decode(prompt, BEAM)
+        elif guess.sureness < (UNSURE_OF_TERMS if prompt.terms else LOST):
+            guess = self._second_opinion(prompt)
         text = LOOP.sub(r"\1", guess.text) if guess.endless else guess.text
         if not WORD.search(text):
             return Transcript()
@@ -107,6 +111,19 @@ class Passes:
         gained = prompt.said_in(guess.text) - prompt.said_in(unbiased.text)
         return bool(gained) and unbiased.no_speech < NOISE and alike(guess.text, unbiased.text) >= SAME_SOUND
 
+    def _second_opinion(self, prompt: Prompt) -> Guess:
+        """Decode a wider window too. The two make different mistakes, so their votes together make fewer."""
+        first = self._readings[prompt]
+        self._audio = self._encode(self._audio.seconds + WIDER_S)
+        self._decode(prompt, BEAM)
+        votes: dict[str, Guess] = {}
+        for guess in sorted((*first, *self._readings[prompt]), key=lambda guess: -guess.likelihood):
+            share = guess.likelihood - math.log(2)
+            if same := votes.get(key := plain(guess.text)):
+                guess, share = same, float(np.logaddexp(same.likelihood, share))
+            votes[key] = replace(guess, likelihood=min(share, 0.0))
+        return self._keep(prompt, votes.values())
+
     def _best(self, prompt: Prompt) -> Guess:
         if prompt in self._readings:
             return self._readings[prompt][0]
@@ -115,6 +132,9 @@ class Passes:
     def _decode(self, prompt: Prompt, beam: int) -> Guess:
         self._go_on()
         guesses = self._network.decode(self._audio, prompt.tokens, max(beam, self._request.alternatives))
+        return self._keep(prompt, guesses)
+
+    def _keep(self, prompt: Prompt, guesses: Iterable[Guess]) -> Guess:
         self._readings[prompt] = sorted(guesses, key=lambda guess: _merit(guess, prompt), reverse=True)
         return self._readings[prompt][0]
 
