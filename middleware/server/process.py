@@ -1,4 +1,4 @@
-"""The server as a whole process: its log, its signals and its file limit."""
+"""The server as a whole process: its log, its signals, its memory and its file limit."""
 
 import asyncio
 import gc
@@ -9,7 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from middleware.server.logs import start_logging
+from middleware.server.memory import trim_after_peaks
 from middleware.server.server import Server, serve
+from middleware.server.tasks import running
 from middleware.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,7 @@ async def _serve_until_stopped(settings: Settings, announce: Callable[[Server], 
         _on_stop(signal.SIG_DFL)
         loop.call_soon_threadsafe(stopped.set)
 
-    async with serve(settings) as server:
+    async with serve(settings) as server, running(trim_after_peaks()):
         _on_stop(stop)
         gc.freeze()  # what is loaded stays, and scanning it would stall every full collection
         announce(server)
