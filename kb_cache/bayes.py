@@ -12,6 +12,7 @@ from kb_cache.storage import Folder
 
 BUCKETS = 1 << 16
 SIDE = 3
+REST = 5.0  # a sense's features that the pack does not keep, for each that it does
 SMOOTHING = 150.0  # features' worth of the general distribution that each sense starts with
 
 
@@ -29,7 +30,7 @@ def features(before: Sequence[Entry], after: Sequence[Entry]) -> list[int]:
 
 
 class Bayes:
-    """Multinomial naive Bayes, each sense smoothed toward the distribution of all features."""
+    """Multinomial naive Bayes, where what a sense does not keep follows the distribution of all features."""
 
     def __init__(self, folder: Folder) -> None:
         self._counts = folder.table("bayes", "buckets", "counts")
@@ -43,6 +44,7 @@ class Bayes:
 
     def _read(self, slot: int) -> tuple[dict[int, float], float]:
         buckets, counts = self._counts[slot]
-        gains = np.log1p(counts / (SMOOTHING * self._general[buckets]))
-        unseen = math.log(SMOOTHING / (SMOOTHING + int(counts.sum())))
+        rest = SMOOTHING + REST * int(counts.sum())
+        gains = np.log1p(counts / (rest * self._general[buckets]))
+        unseen = math.log(rest / (rest + int(counts.sum())))
         return dict(zip(buckets.tolist(), gains.tolist(), strict=True)), unseen

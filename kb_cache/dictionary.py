@@ -1,5 +1,7 @@
 """What parts of speech a word can be, and its dictionary form as each."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +10,7 @@ import marisa_trie
 
 FILE = "dictionary.marisa"
 
+_SHORT_VOWEL = re.compile(r"[^aeiou][aeiou][^aeiouwxy]$")
 _PLURALS = [("s", ""), ("ies", "y"), ("es", ""), ("ves", "f"), ("ves", "fe"), ("men", "man")]
 _ENDINGS = {
     "n": _PLURALS,
@@ -46,19 +49,27 @@ class Dictionary:
         rows = (value.decode().split(" ") for value in self._forms.get(form, ()))
         return [(int(count), lemma) for listed, count, lemma in rows if listed == kind]
 
+    def _stems(self, word: str, kind: str) -> Iterator[str]:
+        """What the word could be a regular inflection of."""
+        for ending, restored in () if word.endswith("ss") else _ENDINGS[kind]:
+            if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
+                if restored or ending == "s":
+                    yield stem + restored
+                elif ending == "es":
+                    if stem.endswith(("s", "x", "z", "ch", "sh", "o")):
+                        yield stem  # but not "plan" of "planes"
+                elif stem[-1] == stem[-2]:
+                    yield from (stem, stem[:-1])  # filling, mopping
+                elif not (_SHORT_VOWEL.search(stem) and self._listed(stem + "e", kind)):
+                    yield stem  # but not "hop" of "hoping"
+
     def _entry(self, word: str) -> Entry:
         word = word.removesuffix("'s")
         best = {}
-        for kind, endings in _ENDINGS.items():
+        for kind in _ENDINGS:
             readings = self._listed(word, kind)
-            for ending, restored in endings:
-                if word.endswith(ending) and len(word) > len(ending) + 1 and not word.endswith("ss"):
-                    stem = word.removesuffix(ending)
-                    stems = [stem + restored]
-                    if kind != "n" and not restored and stem[-1] == stem[-2]:
-                        stems.append(stem[:-1])  # mopping
-                    found = [reading for form in stems for reading in self._listed(form, kind)]
-                    readings += [reading for reading in found if reading[1] in stems]
+            for stem in self._stems(word, kind):
+                readings += [reading for reading in self._listed(stem, kind) if reading[1] == stem]
             if readings:
                 best[kind] = max(readings, key=lambda reading: reading[0])
         kinds = "".join(sorted(best, key=lambda kind: -best[kind][0]))

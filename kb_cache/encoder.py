@@ -34,8 +34,8 @@ class Reading:
 
     def span(self, start: int, end: int) -> Vectors:
         """The unit vector of the pieces within these characters."""
-        inside = (self.offsets[:, 0] < end) & (self.offsets[:, 1] > start)
-        return unit(self.pieces[inside].sum(axis=0))
+        first, last = self.offsets[:, 1].searchsorted(start, "right"), self.offsets[:, 0].searchsorted(end)
+        return unit(self.pieces[first:last].sum(axis=0))
 
 
 class Encoder:

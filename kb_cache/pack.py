@@ -3,7 +3,7 @@
 import hashlib
 import json
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kb_cache.tagger import Tagger
 
 DEFAULT = Path(__file__).parent / "default"
+CACHED = 8192  # rows of each kind
 CHECKED_BYTES = 32_000_000  # larger files would take too long to checksum at every start
 
 
@@ -60,6 +61,7 @@ class Pack:
         self.cooccurrence = Cooccurrence(parts)
         self.topic_nodes = parts.array("topics.nodes")
         self.topic_kinds = parts.array("topics.kinds")  # each one a `TopicKind`
+        self.topic_wider = parts.array("topics.wider").tolist()  # the kind that holds a narrow one, or -1
         self.topic_vectors = unit(parts.array("topics.vectors").astype(np.float32))
         self.classifiers = parts.array("classifiers")  # weights, then the bias; rows as `Classifier` says
         self._nodes = parts.trie("nodes")
@@ -72,7 +74,14 @@ class Pack:
         self._senses = parts.table("surfaces.senses", "nodes", "written", "everyday")
         self._salience = parts.array("surfaces.salience")
         self._words = parts.trie("words")
+        self._spread = parts.array("words.spread")
         self._members = parts.table("topics.words", "words", "weights")
+        # What these return is shared between callers, who must not change it.
+        self._weighted = lru_cache(CACHED)(_weighted)
+        self._candidates = lru_cache(CACHED)(self._read_candidates)
+        self._continues = lru_cache(CACHED)(lambda phrase: any(self._surfaces.iterkeys(phrase + " ")))
+        self.topic_words = cache(self._topic_words)
+        self.topic_label = cache(self._topic_label)
         self._topic_numbers = {node: number for number, node in enumerate(self.topic_nodes.tolist())}
 
     @cached_property
@@ -90,6 +99,9 @@ class Pack:
 
     def senses(self, surface: str) -> list[Candidate]:
         """What a folded phrase can mean."""
+        return self._candidates(surface)
+
+    def _read_candidates(self, surface: str) -> list[Candidate]:
         number = self._surfaces.get(surface)
         if number is None:
             return []
@@ -99,7 +111,7 @@ class Pack:
 
     def continues(self, phrase: str) -> bool:
         """Whether some known phrase is this one and more words."""
-        return next(self._surfaces.iterkeys(phrase + " "), None) is not None
+        return self._continues(phrase)
 
     def salience(self, surface: str) -> float:
         """How often the phrase is a link where it is written."""
@@ -125,7 +137,10 @@ class Pack:
 
     def topics(self, node: int) -> dict[int, float]:
         """How firmly the node belongs to each topic, from 0 to 1."""
-        return _weighted(self._topics, node)
+        return self._weighted(self._topics, node)
+
+    def _topic_label(self, topic: int) -> str:
+        return self.name(int(self.topic_nodes[topic])).removeprefix(CATEGORY)
 
     def topic_number(self, label: str) -> int | None:
         return self._topic_numbers.get(self.node(CATEGORY + label))
@@ -133,9 +148,14 @@ class Pack:
     def word_topics(self, word: str) -> dict[int, float]:
         """The topics among whose words this one is, with its weight in each."""
         number = self._words.get(word)
-        return {} if number is None else _weighted(self._word_topics, number)
+        return {} if number is None else self._weighted(self._word_topics, number)
 
-    def topic_words(self, topic: int) -> dict[str, float]:
+    def spread(self, word: str) -> int:
+        """In how many everyday scenes people say the word, as they say "tomorrow" in many."""
+        number = self._words.get(word)
+        return 0 if number is None else int(self._spread[number])
+
+    def _topic_words(self, topic: int) -> dict[str, float]:
         """The words that people say under a topic, the most typical first."""
         members = _weighted(self._members, topic)
         return {self._words.restore_key(word): weight for word, weight in members.items()}

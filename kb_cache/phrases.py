@@ -8,7 +8,7 @@ MAX_WORDS = 6
 
 
 class Phrases:
-    """Numbers the phrases in the order given. Of two that differ only in inflection, the first stands for both."""
+    """Numbers the phrases in order. Of two that differ only in inflection, the first stands for both."""
 
     def __init__(self, phrases: Iterable[str], dictionary: Dictionary) -> None:
         self._dictionary = dictionary

@@ -17,6 +17,11 @@ MANIFEST = "pack.json"
 REBUILD = "copy it again or rebuild it with `aboutness pack build`"
 
 
+def to_bytes(shares: ArrayLike) -> NDArray[np.uint8]:
+    """Numbers from 0 to 1, in 255ths."""
+    return np.rint(np.clip(shares, 0, 1) * 255).astype(np.uint8)
+
+
 class Table:
     """Rows of any length. `table[row]` gives that row's part of each column."""
 
@@ -83,7 +88,7 @@ class Folder:
         (self.path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
     def manifest(self, checked_bytes: int) -> dict[str, Any]:
-        """The manifest, once the files agree with it. Files over `checked_bytes` are checked by size alone."""
+        """The manifest, once the files agree with it. Past `checked_bytes`, only sizes are checked."""
         try:
             manifest = json.loads((self.path / MANIFEST).read_bytes())
             if manifest["format"] > FORMAT:
@@ -96,7 +101,7 @@ class Folder:
             ]
         except (FileNotFoundError, NotADirectoryError):
             raise KnowledgeError(
-                f"{self.path} is not a pack: it has no {MANIFEST}; give a folder made by `aboutness pack build`"
+                f"{self.path} is not a pack: it has no {MANIFEST}; make one with `aboutness pack build`"
             ) from None
         except (ValueError, KeyError, TypeError, AttributeError):
             raise KnowledgeError(f"the pack {self.path} has a damaged {MANIFEST}; {REBUILD}") from None

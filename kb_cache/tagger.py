@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from spacy.attrs import NORM, SUFFIX
 from spacy.ml.models import build_tagger_model
 from spacy.ml.models.tok2vec import MaxoutWindowEncoder, MultiHashEmbed, build_Tok2Vec_model
@@ -18,7 +19,7 @@ WEIGHTS = "tagger.msgpack"
 LABELS = "tagger.json"
 FILES = (WEIGHTS, LABELS)
 WIDTH = 64
-MAX_KNOWN_WORDS = 5_000
+MAX_KNOWN_WORDS = 10_000
 
 
 def network(tags: int) -> Any:
@@ -41,8 +42,12 @@ class Tagger:
     def __init__(self, folder: Path, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
         self._tags: list[str] = json.loads((folder / LABELS).read_bytes())
-        self._network = network(len(self._tags)).from_bytes((folder / WEIGHTS).read_bytes())
+        whole = network(len(self._tags)).from_bytes((folder / WEIGHTS).read_bytes())
+        # Run by its parts, so that a word's embedding, which is most of the cost, is made only once.
+        self._embed, self._encode = (whole.get_ref("tok2vec").get_ref(name) for name in ("embed", "encode"))
+        self._output = whole.get_ref("softmax")
         self._vocab = vocabulary()
+        self._embedded: dict[str, Any] = {}
         self._lock = threading.Lock()
 
     def tag(self, words: Sequence[str]) -> list[str]:
@@ -50,7 +55,11 @@ class Tagger:
         if not words:
             return []
         with self._lock:
-            if len(self._vocab) > MAX_KNOWN_WORDS:  # spaCy keeps every word that it has ever seen
-                self._vocab = vocabulary()
-            scores = self._network.predict([document(self._vocab, self._dictionary, words)])[0]
+            if len(self._embedded) > MAX_KNOWN_WORDS:  # spaCy, too, keeps every word that it has seen
+                self._vocab, self._embedded = vocabulary(), {}
+            if new := [word for word in dict.fromkeys(words) if word not in self._embedded]:
+                (rows,) = self._embed.predict([document(self._vocab, self._dictionary, new)])
+                self._embedded.update(zip(new, rows, strict=True))
+            (in_context,) = self._encode.predict([np.array([self._embedded[word] for word in words])])
+            scores = self._output.predict(in_context)
         return [self._tags[best] for best in scores.argmax(axis=1)]

@@ -10,8 +10,10 @@ from kb_cache.words import fold
 from topics.expansion import Cluster, anchors_of, expand
 
 ALIKE = 0.3  # the cosine from which two clusters are one meaning
-STRAY = 0.05  # a term less like its cluster than this is there by accident
-MIN_TERMS, MIN_SHARE = 3, 0.06  # of a meaning worth showing; the share is of the best one's weight
+COHESIVE = 0.06  # the mean cosine among a meaning's terms
+KEYS = 20  # of a joined cluster's first terms, the most central becomes its key
+STRAY = 0.12  # a term less like its cluster than this is there by accident
+MIN_TERMS, MIN_SHARE = 3, 0.04  # of a meaning worth showing; the share is of the best one's weight
 SAMPLE = 500  # terms whose mean stands for what all vectors have in common
 
 
@@ -64,24 +66,38 @@ def _tidied(found: list[Cluster], pack: Pack) -> list[Cluster]:
     def centre(terms: set[int]) -> Vectors:
         return unit(np.sum([vectors[term] for term in terms], axis=0))
 
-    groups = [(cluster.key, set(cluster.terms)) for cluster in found]
-    centres = np.array([centre(terms) for _, terms in groups])
-    alike = np.triu(centres @ centres.T, 1)
-    while alike.max() > ALIKE:
+    groups = [set(cluster.terms) for cluster in found]
+    centres = np.array([centre(terms) for terms in groups])
+    while (alike := np.triu(centres @ centres.T, 1)).max() > ALIKE:
         first, second = divmod(int(alike.argmax()), len(groups))
-        groups[first][1].update(groups[second][1])
-        groups[second][1].clear()
-        centres[first], centres[second] = centre(groups[first][1]), 0
-        alike = np.triu(centres @ centres.T, 1)
+        groups[first], groups[second] = groups[first] | groups[second], set()
+        centres[first], centres[second] = centre(groups[first]), 0
+    # A term in several groups stays in the one that it fits best.
+    fits = {term: centres @ vector * [term in terms for terms in groups] for term, vector in vectors.items()}
     tidy = []
-    for place, (key, terms) in enumerate(groups):
-        fits = {term: centres @ vectors[term] * [term in others for _, others in groups] for term in terms}
-        kept = sorted(
-            (term for term, fit in fits.items() if fit[place] >= max(fit.max(), STRAY)),
-            key=lambda term: (-weights[term], term),
-        )
+    for place, terms in enumerate(groups):
+        kept = [
+            term for term in weights if term in terms and fits[term][place] >= max(fits[term].max(), STRAY)
+        ]
         if kept:
-            tidy.append(Cluster(key if key in kept else kept[0], kept, [weights[term] for term in kept]))
+            kept.sort(key=lambda term: -weights[term])
+            key = max(kept[:KEYS], key=lambda term: fits[term][place] * graph.spoken[term])
+            tidy.append(Cluster(key, kept, [weights[term] for term in kept]))
     tidy.sort(key=lambda cluster: -sum(cluster.weights))
     least = MIN_SHARE * sum(tidy[0].weights) if tidy else 0
-    return tidy[:1] + [each for each in tidy[1:] if len(each.terms) >= MIN_TERMS and sum(each.weights) >= least]
+    return tidy[:1] + [
+        each
+        for each in tidy[1:]
+        if sum(each.weights) >= least
+        and _cohesion(np.array([vectors[term] for term in each.terms])) > COHESIVE
+    ]
+
+
+def _cohesion(vectors: Vectors) -> float:
+    """The mean cosine between different terms; none for too few."""
+    count = len(vectors)
+    return (
+        0.0
+        if count < MIN_TERMS
+        else float(np.square(vectors.sum(axis=0)).sum() - count) / (count * (count - 1))
+    )

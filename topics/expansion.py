@@ -1,4 +1,4 @@
-"""Topic expansion on the co-occurrence graph: the canonical algorithm (CTE) and the interactive ones (ITE)."""
+"""Topic expansion on the co-occurrence graph: canonical (CTE) and interactive (ITE)."""
 
 import re
 from collections.abc import Iterator
@@ -99,7 +99,7 @@ def _interactive(around: Neighbourhood, anchors: int, drop: float) -> Iterator[t
 
 
 def _canonical(around: Neighbourhood, merge: float) -> dict[int, set[int]]:
-    """A clique for each neighbour; then the most alike pair merges, under the better key, while any is alike."""
+    """A clique for each neighbour; then the likest pair merges, under the better key, while any is alike."""
     keys = around.keys()
     holds = np.zeros((len(keys), len(keys)), np.float32)
     for row, key in enumerate(keys):

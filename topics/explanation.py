@@ -13,7 +13,7 @@ from topics.labeller import Labeller
 
 @dataclass(frozen=True)
 class Weighed:
-    """Words that may name something. Each candidate's score is what its sense would have."""
+    """Words that may name something. The rest of the probability is that none is meant."""
 
     text: str
     chosen: str | None
@@ -42,7 +42,7 @@ def explain(labeller: Labeller, text: str, dialog: Mapping[int, float] | None = 
     for choice in analysis.choices:
         start, end = meaning.words[choice.mention.first].start, meaning.words[choice.mention.end - 1].end
         ranked = sorted(zip(choice.chances, choice.mention.candidates, strict=True), reverse=True)
-        scores = {pack.name(each.node): round(chance * choice.matters, 3) for chance, each in ranked}
+        scores = {pack.name(each.node): round(chance, 3) for chance, each in ranked}
         mentions.append(Weighed(text[start:end], chosen.get(start), scores))
     senses = {title: node for title in chosen.values() if (node := pack.node(title)) is not None}
     graph = _upward(pack, senses) if labeller.strategy == "default" else _joined(pack, senses)

@@ -13,3 +13,6 @@ LINKING_VERBS = words_of("is are was were has have should isn't aren't")
 NUMBERS = words_of("""zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
     thousand million""")
+HAILS = words_of("hey hi hello")
+GREETINGS = HAILS | words_of("ok okay dear thanks yo")
+NEAR_DAYS = words_of("yesterday today tonight tomorrow")

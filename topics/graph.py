@@ -1,4 +1,4 @@
-"""The topic paper's method: depth-two sense graphs, joined, and ranked by connectivity and biased PageRank."""
+"""The topic paper's method: depth-two sense graphs, joined, ranked by connectivity and biased PageRank."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -36,10 +36,11 @@ def join(pack: Pack, senses: dict[str, int]) -> JoinedGraph:
         return node if twin is None else twin
 
     def neighbours(node: int) -> set[int]:
-        twins = {node, pack.node(pack.name(node).removeprefix(CATEGORY))} - {None}
+        article = pack.node(pack.name(node).removeprefix(CATEGORY))
+        twins = {node} if article is None else {node, article}
         found = (
             other for twin in twins for other in (*pack.parents(twin), *pack.children(twin)[:MAX_NEIGHBOURS])
-        )  # type: ignore[arg-type]
+        )
         return set(map(merged, found)) - {node}
 
     known: dict[int, set[int]] = {}

@@ -1,23 +1,26 @@
 """Text to senses and topics."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
-from kb_cache.encoder import Encoder, Vectors
+from kb_cache.encoder import WIDTH, Encoder, Reading, Vectors, unit
 from kb_cache.names import CATEGORY, iri
 from kb_cache.pack import Classifier, Pack
-from kb_cache.words import is_content
+from topics.clues import Clue, Clues
 from topics.meaning import Meaning, Sense, Topic, Word
-from topics.mentions import KINDS, mentions, tagged
-from topics.ranking import Clue, Ranked, Ranker, TopicWeights
-from topics.speech import meant
+from topics.mentions import Mention, mentions, tagged
+from topics.ranking import Ranked, Ranker, TopicWeights
 from topics.senses import NAIVE_BAYES, Choice, Disambiguator, SenseWeights, sigmoid
+from topics.speech import meant
 
 STRATEGIES = ("default", "top-connectivity", "max-coverage")
 SOUNDS_LIKE = 0.3  # above this cosine, a topic speaks for its senses
+CONTEXT = 0.6  # the whole text's part in a mention's vector, beside its own word pieces
+NAMES = 0.7  # the part of its names' vectors in what a text sounds like
+SURE = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +45,11 @@ class Labeller:
         if strategy not in STRATEGIES:
             raise ValueError(f"there is no strategy {strategy!r}; use one of {', '.join(STRATEGIES)}")
         self.pack, self.encoder, self.strategy = pack, encoder, strategy
-        self._senses = Disambiguator(
-            pack, senses or (SenseWeights() if strategy == "default" else NAIVE_BAYES)
-        )
-        self._ranker = Ranker(pack, topics or TopicWeights())
+        usual = SenseWeights() if strategy == "default" else NAIVE_BAYES
+        self._senses = Disambiguator(pack, senses or usual)
+        topics = topics or TopicWeights()
+        self._clues = Clues(pack, topics.words, topics.graph)
+        self._ranker = Ranker(pack, topics)
 
     def label(self, text: str, dialog: Mapping[int, float] | None = None) -> Meaning:
         """`dialog` weighs the topics of earlier turns."""
@@ -55,74 +59,60 @@ class Labeller:
         pack, dialog = self.pack, dialog or {}
         tokens, repairs = meant(text, pack)
         words = tagged(tokens, pack)
-        reading = self.encoder.read(" ".join(word.text for word in words))
-        traits = pack.classifiers[:, :-1] @ reading.vector + pack.classifiers[:, -1]
-        likeness = pack.topic_vectors @ reading.vector
         found = list(mentions(words, pack))
-        starts = [0, *accumulate(len(word.text) + 1 for word in words)]
-        vectors = [reading.span(starts[each.first], starts[each.end] - 1) for each in found]
-        weight = reading.pieces @ reading.vector
-        stresses = [max(float(weight[(reading.offsets[:, 0] < starts[each.end] - 1) & (reading.offsets[:, 1] > starts[each.first])].max(initial=0)) / weight.max(), 0.05) for each in found]
+        reading = self.encoder.read(" ".join(word.text for word in words))
+        traits = (pack.classifiers[:, :-1] @ reading.vector + pack.classifiers[:, -1]).tolist()
+        likeness = self._likeness(reading.vector)
         named = {at for each in found for at in range(each.first, each.end)}
-        actions = self._actions(word for at, word in enumerate(words) if at not in named)
-        setting = _setting(actions, likeness, dialog)
-        choices = self._senses.choose(words, found, vectors, stresses, sigmoid(traits[Classifier.SPOKEN]), setting)
+        actions = self._clues.of_actions(word for at, word in enumerate(words) if at not in named)
+        spoken, setting = sigmoid(traits[Classifier.SPOKEN]), _setting(actions, likeness, dialog)
+        choices = self._senses.choose(words, found, _in_context(found, words, reading), spoken, setting)
         senses = [self._sense(text, words, choice) for choice in choices]
-        ranked: list[Ranked] = []
-        if self.strategy != "default":
-            from topics.graph import central_topics  # scipy is slow to import
-
-            nodes = {
-                sense.title: choice.best[0].node
-                for sense, choice in zip(senses, choices, strict=True)
-                if sense
-            }
-            ranked = central_topics(pack, nodes, cover=self.strategy == "max-coverage")
-        elif words:
-            clues = [*self._things(choices, senses, stresses), *actions]
-            ranked = self._ranker.rank(clues, likeness, sigmoid(traits[Classifier.EMPTY]), dialog)
+        if self.strategy != "default" or not words:
+            ranked = self._central(choices, senses) if choices else []
+        else:
+            chosen = [choice.best[0] for choice, sense in zip(choices, senses, strict=True) if sense]
+            if names := [candidate.node for candidate in chosen if candidate.proper]:
+                # The encoder reads a name by its spelling; the pack knows what it stands for.
+                likeness = self._likeness(unit(reading.vector + NAMES * pack.vectors(names).mean(axis=0)))
+            # A name or a thing that surely matters rules out talk about nothing.
+            sure = max(
+                (each.matters for each, sense in zip(choices, senses, strict=True) if sense), default=0
+            )
+            empty = sigmoid(traits[Classifier.EMPTY]) * (sure < SURE)
+            ranked = self._ranker.rank(
+                [*self._clues.of_things(choices, senses), *actions], likeness, empty, dialog
+            )
         topics = tuple(map(self._topic, ranked))
         meaning = Meaning(text, tuple(words), tuple(repairs), tuple(filter(None, senses)), topics, reading)
         return Analysis(meaning, choices)
 
+    def _likeness(self, vector: Vectors) -> Vectors:
+        return np.einsum("ij,j->i", self.pack.topic_vectors, vector)  # `@` would wake BLAS's threads
+
     def _sense(self, text: str, words: Sequence[Word], choice: Choice) -> Sense | None:
-        candidate, score = choice.best
-        if score < self._senses.weights.doubt:
+        candidate, chance = choice.best
+        if min(chance, choice.matters) < self._senses.weights.doubt:
             return None
         start, end = words[choice.mention.first].start, words[choice.mention.end - 1].end
         title = self.pack.name(candidate.node)
-        return Sense(start, end, text[start:end], title, iri(title), round(score, 3))
+        return Sense(start, end, text[start:end], title, iri(title), round(chance, 3))
 
     def _topic(self, ranked: Ranked) -> Topic:
         name = self.pack.name(ranked.node)
         return Topic(name.removeprefix(CATEGORY), iri(name), round(ranked.score, 3), ranked.because)
 
-    def _actions(self, words: Iterable[Word]) -> list[Clue]:
-        """Verbs, adjectives and nouns with no article, by the topics that list them."""
-        lemmas = dict.fromkeys(word.lemma for word in words if word.pos in KINDS and is_content(word.text))
-        return [Clue(None, topics) for lemma in lemmas if (topics := self._listing(lemma))]
+    def _central(self, choices: Sequence[Choice], senses: Sequence[Sense | None]) -> list[Ranked]:
+        from topics.graph import central_topics  # scipy is slow to import
 
-    def _listing(self, word: str) -> dict[int, float]:
-        """A word that many topics list says less for each."""
-        topics = self.pack.word_topics(word)
-        share = self._ranker.weights.words / (1 + len(topics) / self._ranker.weights.spread)
-        return {topic: weight * share for topic, weight in topics.items()} if share else {}
+        nodes = {sense.title: each.best[0].node for sense, each in zip(senses, choices, strict=True) if sense}
+        return central_topics(self.pack, nodes, cover=self.strategy == "max-coverage")
 
-    def _things(self, choices: Sequence[Choice], senses: Sequence[Sense | None], stresses: Sequence[float]) -> list[Clue]:
-        """Each thing once, by the topics of its likely senses and those that list its name."""
-        clues = {}
-        W = self._ranker.weights
-        for choice, sense, stress in zip(choices, senses, stresses, strict=True):
-            topics = self._listing(choice.mention.phrase)
-            share = self._ranker.weights.graph * (W.floor + (1 - W.floor) * choice.matters)
-            for topic, weight in self._senses.topics(choice.mention, choice.chances).items():
-                listed = topics.get(topic, 0.0)
-                topics[topic] = max(share * weight, listed) + W.both * min(share * weight, listed)
-            if topics:
-                clues[sense.title if sense else choice.mention.phrase] = Clue(
-                    sense.title if sense else None, {t: w * stress ** W.focus for t, w in topics.items()}
-                )
-        return list(clues.values())
+
+def _in_context(found: Sequence[Mention], words: Sequence[Word], reading: Reading) -> Vectors:
+    starts = [0, *accumulate(len(word.text) + 1 for word in words)]
+    spans = [reading.span(starts[each.first], starts[each.end] - 1) for each in found]
+    return unit(np.reshape(spans, (-1, WIDTH)) + CONTEXT * reading.vector)
 
 
 def _setting(actions: Sequence[Clue], likeness: Vectors, dialog: Mapping[int, float]) -> dict[int, float]:

@@ -6,22 +6,25 @@ from dataclasses import dataclass
 from kb_cache.pack import Candidate, Pack
 from kb_cache.phrases import MAX_WORDS
 from kb_cache.words import FUNCTION_WORDS, is_content
-from topics.grammar import ARTICLES, NUMBERS, words_of
+from topics.grammar import ARTICLES, GREETINGS, NEAR_DAYS, NUMBERS, words_of
 from topics.meaning import Word
 from topics.speech import Token
 
 NOUNS = ("NOUN", "PROPN")
 KINDS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}
+BEFORE_COMMANDS = GREETINGS | {"", "please", "then", "and", "you", "to", "let's"}
 LIKING = words_of("like likes love loves enjoy enjoys hate prefer go about")
 # How often a phrase must be a link to count as one term rather than as its words.
-COMPOUND, NAME_OF_COMMON_WORDS, ODD_NAME = 0.03, 0.3, 0.55
+COMPOUND, NAME_OF_COMMON_WORDS, ODD_NAME = 0.03, 0.2, 0.55
+SELDOM = 0.15
+FAMOUS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
     first: int  # word numbers
     end: int
-    phrase: str  # in the singular, where the pack knows that
+    phrase: str  # in the singular, unless the plural is a word of its own
     candidates: list[Candidate]
     salience: float
 
@@ -33,7 +36,13 @@ def tagged(tokens: Sequence[Token], pack: Pack) -> list[Word]:
     words = []
     for token, tag, before, after in zip(tokens, tags, around, around[2:], strict=False):
         entry = pack.dictionary.entry(token.text)
-        if is_content(token.text) and token.text not in NUMBERS:
+        if token.text in GREETINGS:
+            tag = "INTJ"
+        elif token.text in NEAR_DAYS:
+            tag = "ADV"
+        elif token.text in NUMBERS:
+            tag = "NUM"
+        elif is_content(token.text):
             tag = _mended(token.text, tag, entry.kinds, before, after)
         lemma = entry.lemmas.get(KINDS[tag], entry.base) if tag in KINDS else token.text
         words.append(Word(token.start, token.end, token.text, lemma, tag))
@@ -44,10 +53,10 @@ def _mended(word: str, tag: str, kinds: str, before: tuple[str, str], after: tup
     """The tagger is small, and treebanks hold few commands. Where grammar leaves one reading, take it."""
     (previous, previous_tag), (following, following_tag) = before, after
     if tag in NOUNS:
-        command = "v" in kinds and previous in ("", "please", "then") and following in ARTICLES
+        command = "v" in kinds and previous in BEFORE_COMMANDS and following in ARTICLES
         return "VERB" if command else tag  # "water the plants"
     if kinds in ("", "n"):
-        return tag if tag in ("INTJ", "ADV", "AUX", "PRON") and not kinds else "NOUN"
+        return tag if tag == "INTJ" and not kinds else "NOUN"
     if "n" in kinds and following_tag not in (*NOUNS, "ADJ", "NUM", "DET", "PRON"):
         liked = previous in LIKING and (word.endswith("ing") or (tag == "ADJ" and previous_tag == "VERB"))
         if previous in ARTICLES or liked:
@@ -59,29 +68,54 @@ def mentions(words: Sequence[Word], pack: Pack) -> Iterator[Mention]:
     """From left to right, the longest known term each time."""
     at = 0
     while at < len(words):
-        phrases = [words[at].text]
-        while at + len(phrases) < len(words) and len(phrases) < MAX_WORDS and pack.continues(phrases[-1]):
-            phrases.append(f"{phrases[-1]} {words[at + len(phrases)].text}")
-        for length in range(len(phrases), 0, -1):
-            if found := _mention(words, at, at + length, phrases[length - 1], pack):
-                yield found
-                at += length - 1
-                break
-        at += 1
+        found = next(_starting(words, at, pack), None)
+        if found and found.end - at > 1 and all(each.proper for each in found.candidates):
+            # A name gives way to a common term that it cuts into: "vanilla ice" to "ice cream".
+            rival = next(_starting(words, found.end - 1, pack), None)
+            if rival and rival.end > found.end and not all(each.proper for each in rival.candidates):
+                found = next((each for each in _starting(words, at, pack) if each.end < found.end), None)
+        if found:
+            yield found
+        at = found.end if found else at + 1
+
+
+def _starting(words: Sequence[Word], at: int, pack: Pack) -> Iterator[Mention]:
+    """The mentions that start at a word, the longest first."""
+    phrases = [words[at].text]
+    while at + len(phrases) < len(words) and len(phrases) < MAX_WORDS and pack.continues(phrases[-1]):
+        phrases.append(f"{phrases[-1]} {words[at + len(phrases)].text}")
+    for length in range(len(phrases), 0, -1):
+        if found := _mention(words, at, at + length, phrases[length - 1], pack):
+            yield found
 
 
 def _mention(words: Sequence[Word], first: int, end: int, phrase: str, pack: Pack) -> Mention | None:
     head = words[end - 1]
-    if end - first == 1 and (head.pos not in NOUNS or not is_content(phrase) or phrase in NUMBERS):
+    if end - first == 1 and (head.pos not in NOUNS or not is_content(phrase)):
         return None
     candidates, salience = pack.senses(phrase), pack.salience(phrase)
     singular = pack.dictionary.singular(phrase)
     if singular != phrase and (of_singular := pack.senses(singular)):
         candidates = _joined(candidates, of_singular, names_too=head.text.endswith("'s"))
-        phrase, salience = singular, max(pack.salience(singular), salience * 0.5)
-    if not candidates or (end - first > 1 and salience < _needed(words[first:end], candidates, pack)):
+        salience = max(pack.salience(singular), salience * 0.5)
+        phrase = phrase if pack.word_topics(phrase) else singular
+    if not candidates or (end - first > 1 and salience < _needed(words[first:end], phrase, candidates, pack)):
         return None
-    return Mention(first, end, phrase, candidates, salience)
+    if end - first == 1 and salience < SELDOM and not pack.word_topics(phrase):
+        # Writers seldom link a bare first name or surname. Unless it is famous, it is the speaker's own Kate.
+        candidates = [each for each in candidates if not each.proper or _is_famous(each, pack)]
+        if (
+            any(each.proper and each.written > 0.5 for each in candidates)
+            and not pack.dictionary.entry(phrase).kinds
+        ):
+            salience = SELDOM
+    return Mention(first, end, phrase, candidates, salience) if candidates else None
+
+
+def _is_famous(candidate: Candidate, pack: Pack) -> bool:
+    """Slots are given out by how much a concept is linked."""
+    slot = pack.slot(candidate.node)
+    return slot is not None and slot < FAMOUS
 
 
 def _joined(plural: list[Candidate], singular: list[Candidate], names_too: bool) -> list[Candidate]:
@@ -99,21 +133,22 @@ def _joined(plural: list[Candidate], singular: list[Candidate], names_too: bool)
     return list(joined.values())
 
 
-def _needed(words: Sequence[Word], candidates: list[Candidate], pack: Pack) -> float:
+def _needed(words: Sequence[Word], phrase: str, candidates: list[Candidate], pack: Pack) -> float:
     """The salience that several words need. Almost any run of common words is some song's title."""
     first, last = words[0], words[-1]
+    listed = bool(pack.word_topics(phrase))
     opens_well = first.text not in FUNCTION_WORDS and (
         first.pos != "VERB" or first.text.endswith(("ing", "ed"))
     )
-    closes_well = last.text not in FUNCTION_WORDS and (last.pos != "VERB" or last.text.endswith("ing"))
-    if any(not each.proper and each.everyday > 0.3 for each in candidates):
-        if first.text in ARTICLES or (not opens_well and first.pos == "VERB" and not closes_well):
-            return 1.0
-        return (
-            0
-            if opens_well and (closes_well or pack.word_topics(" ".join(w.text for w in words)))
-            else ODD_NAME
-        )
+    closes_well = last.text not in FUNCTION_WORDS and (
+        last.pos != "VERB" or last.text.endswith("ing") or listed
+    )
     if not all(word.text in FUNCTION_WORDS or pack.dictionary.entry(word.text).kinds for word in words):
-        return COMPOUND
-    return NAME_OF_COMMON_WORDS if opens_well and closes_well else ODD_NAME
+        return COMPOUND if first.text not in FUNCTION_WORDS else NAME_OF_COMMON_WORDS
+    if not (opens_well and closes_well):
+        return ODD_NAME
+    return (
+        0
+        if listed or any(not each.proper and each.everyday > 0.3 for each in candidates)
+        else NAME_OF_COMMON_WORDS
+    )

@@ -5,7 +5,7 @@ A correction resembles what it replaces. That is what tells "the milk no the jui
 
 from kb_cache.dictionary import Dictionary
 from kb_cache.words import FUNCTION_WORDS
-from topics.grammar import DETERMINERS, JOINERS, LINKING_VERBS, NUMBERS, PREPOSITIONS, words_of
+from topics.grammar import DETERMINERS, JOINERS, LINKING_VERBS, NEAR_DAYS, NUMBERS, PREPOSITIONS, words_of
 
 # These say outright that something was wrong; the weak ones have other uses too.
 RESTARTS = {"scratch that", "forget that", "no wait", "wait no", "actually no"}
@@ -16,7 +16,7 @@ REACH = 7  # words that one correction can take back
 TWO_OBJECTS = words_of("give show hand pass offer send tell teach feed serve")  # "give the dog uh the bone"
 # Words of which a thing has only one, so that a second replaces the first.
 RIVALS = (
-    words_of("monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight"),
+    words_of("monday tuesday wednesday thursday friday saturday sunday") | NEAR_DAYS,
     words_of("red green blue yellow black white grey gray brown pink purple"),
     words_of("small medium large"),
     words_of("left right"),
@@ -27,14 +27,18 @@ NAMING = ("noun", "adjective")
 class Seam:
     """The words on both sides of an interruption. Each rule gives how many are taken back, or 0."""
 
-    def __init__(self, before: list[str], markers: list[str], after: list[str], dictionary: Dictionary) -> None:
+    def __init__(
+        self, before: list[str], markers: list[str], after: list[str], dictionary: Dictionary
+    ) -> None:
         self.before, self.after = before, after
         self.markers = [marker for marker in markers if marker != "oh"]
         self.old, self.new = ([_kind(word, dictionary) for word in side] for side in (before, after))
         self.strong = not STRONG.isdisjoint(markers)
         self.orders = bool(after) and dictionary.entry(after[0]).kinds[:1] == "v"
         self.phrase = _last_phrase(self.old)
-        self.clause = next((back for back, word in enumerate(reversed(before)) if word in JOINERS), len(before))
+        self.clause = next(
+            (back for back, word in enumerate(reversed(before)) if word in JOINERS), len(before)
+        )
         opening = next((at for at, kind in enumerate(self.new) if at and kind not in NAMING), len(after))
         self.opening, self.rest = after[:opening], after[opening:]
 
@@ -43,7 +47,13 @@ class Seam:
             return 0  # nothing to correct, or the subject of a new sentence follows
         if not self.markers:
             return self._second_try()
-        return self._same_opening() or self._rival() or self._new_phrase() or self._new_order() or self._new_name()
+        return (
+            self._same_opening()
+            or self._rival()
+            or self._new_phrase()
+            or self._new_order()
+            or self._new_name()
+        )
 
     def _second_try(self) -> int:
         """ "the apple err the orange": a bare filler replaces a noun phrase with its like, outside lists."""
@@ -61,7 +71,9 @@ class Seam:
             return 0
         for back in range(1, self.clause + 1):
             seconds = {*self.old[-back:][1:2], *self.new[1:2]}
-            if self.before[-back] == self.after[0] and (self.strong or len(seconds) == 1 or seconds == {*NAMING}):
+            if self.before[-back] == self.after[0] and (
+                self.strong or len(seconds) == 1 or seconds == {*NAMING}
+            ):
                 return back
         return 0
 
@@ -93,7 +105,9 @@ class Seam:
             return 0
         if not self.strong and self.markers[-1] not in ("sorry", "oops", "correction"):
             return 0
-        if self.opening[-1] == self.before[-1] and all(kind in NAMING for kind in self.old[-len(self.opening) :]):
+        if self.opening[-1] == self.before[-1] and all(
+            kind in NAMING for kind in self.old[-len(self.opening) :]
+        ):
             return min(len(self.opening), self.clause)
         return self.phrase - (self.old[-self.phrase] not in NAMING)
 

@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 from kb_cache.pack import Pack
 from kb_cache.words import FUNCTION_WORDS, locate
-from topics.grammar import JOINERS, LINKING_VERBS, NUMBERS, PREPOSITIONS, words_of
+from topics.grammar import GREETINGS, HAILS, JOINERS, LINKING_VERBS, NUMBERS, PREPOSITIONS, words_of
 from topics.meaning import Repair
 from topics.repair import REACH, STRONG, WEAK, Seam
 
 FILLER = re.compile(r"u+h+m*|u+m+|e+h+m*|e+r+m*|e+m|a+h+m*|h+m+|mh+m*|mmm+")
 LONGEST_REPEAT = 4
-HAILS = words_of("hey hi hello")
-GREETINGS = HAILS | words_of("ok okay dear thanks yo")
 ADDRESSEES = words_of("robot computer assistant alexa siri google cortana jarvis buddy mate guys")
 
 
@@ -51,7 +49,7 @@ def meant(text: str, pack: Pack) -> tuple[list[Token], list[Repair]]:
             _drop_repeat(kept, pack)
         at += 1
     words = ["", "", *(token.text for token in kept), ""]
-    return [token for at, token in enumerate(kept) if not _addresses(*words[at : at + 4], pack=pack)], repairs
+    return [token for at, token in enumerate(kept) if not _addresses(words[at : at + 4], pack)], repairs
 
 
 def _interruption(words: list[str], at: int) -> tuple[int, list[str]]:
@@ -89,8 +87,9 @@ def _drop_repeat(kept: list[Token], pack: Pack) -> None:
                 return
 
 
-def _addresses(earlier: str, previous: str, word: str, following: str, pack: Pack) -> bool:
+def _addresses(window: list[str], pack: Pack) -> bool:
     """In "hey robot" and "computer play jazz", the talk is not about robots or computers."""
+    earlier, previous, word, following = window
     if previous in GREETINGS and following not in LINKING_VERBS:
         is_name = word not in FUNCTION_WORDS and word.isalpha() and not pack.dictionary.entry(word).kinds
         return word in ADDRESSEES or (is_name and previous in HAILS)
@@ -98,7 +97,7 @@ def _addresses(earlier: str, previous: str, word: str, following: str, pack: Pac
         return False
     if not following:
         return previous == "please" or (earlier, previous) == ("thank", "you")
-    if previous or following in LINKING_VERBS | PREPOSITIONS | JOINERS:
+    if previous not in ("", "please") or following in LINKING_VERBS | PREPOSITIONS | JOINERS:
         return False
     entry = pack.dictionary.entry(following)
     return following in FUNCTION_WORDS or (entry.kinds[:1] == "v" and entry.base == following)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from heapq import nlargest
 
 import numpy as np
 
+from kb_cache.jargon import Jargon
 from kb_cache.names import unqualified
 from kb_cache.pack import Pack
 from kb_cache.words import fold
@@ -16,6 +16,7 @@ from topics.meaning import Meaning, Term
 KEYS = 40  # of a term's neighbours are tried as the key sense
 CLUSTER = 15
 OF_CLUSTER, OF_DOMAIN = 0.45, 0.5  # what their best word weighs, where the first topic's weighs 1
+OF_JARGON = 0.85  # the user's own documents know best what their people say next
 NEXT_TOPIC = 0.6  # what is left for each further topic
 DOMAIN_SHARE = 0.3  # of the vocabulary, at most, so that a large ontology leaves room
 
@@ -23,6 +24,7 @@ DOMAIN_SHARE = 0.3  # of the vocabulary, at most, so that a large ontology leave
 class Vocabularies:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
+        self._jargon = Jargon(pack)
         self._cluster = lru_cache(maxsize=4096)(self._find_cluster)
 
     def of(self, meaning: Meaning, domains: dict[str, Sequence[str]], size: int) -> tuple[Term, ...]:
@@ -41,6 +43,8 @@ class Vocabularies:
             if title in labels:
                 label, share = labels[title]
                 sources.append((label, OF_CLUSTER * share, self._cluster(title, fold(said))))
+        for term, related in self._jargon.related([word.text for word in meaning.words]).items():
+            sources.append((meaning.topics[0].label if meaning.topics else term, OF_JARGON, related))
         for name, terms in domains.items():
             some = terms[: int(size * DOMAIN_SHARE) + 1]
             sources.append(
@@ -78,5 +82,5 @@ def _pooled(sources: Iterable[tuple[str, float, Iterable[tuple[str, float]]]], s
         for word, weight in words:
             unsaid[word] = unsaid.get(word, 1.0) * (1 - 0.9 * share * weight)
             credits.setdefault(word, label)
-    best = nlargest(size, unsaid, key=lambda word: -unsaid[word])
+    best = sorted(unsaid, key=unsaid.__getitem__)[:size]
     return tuple(Term(word, round(1 - unsaid[word], 3), credits[word]) for word in best)

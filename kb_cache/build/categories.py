@@ -1,6 +1,5 @@
 """Cleans the category graph, and chooses the categories that people would call topics."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,17 +7,10 @@ import networkx as nx
 
 from kb_cache.build import lexicon
 from kb_cache.build.job import Job
+from kb_cache.categories import UPKEEP, heads, key
 from kb_cache.dictionary import Dictionary
 from kb_cache.words import FUNCTION_WORDS, fold
 
-# Categories that keep the encyclopedia in order, and say nothing of a thing.
-UPKEEP = re.compile(
-    r"\d{3}|\d(st|nd|rd|th)[ -]|:|\b(wiki\w*|commons|articles?|pages?|stubs?|templates?|categor\w+|lists?|redirects?"
-    r"|disambiguation|cleanup|basic english|navseason\w*|catauto\w*|cs1|webarchive|living people|births|deaths"
-    r"|symbols of|establishments|terminology|terms|words|phrases|topics?|concepts|portals?|main|contents|users?"
-    r"|wanted|images|infobox\w*|needing|requests?|unknown|missing|miscellaneous|other|types)\b",
-    re.IGNORECASE,
-)
 # True of too much to tell anyone what the talk is about.
 VAGUE = {
     *(
@@ -45,8 +37,6 @@ VAGUE = {
         "process",
     ),
 }
-MIN_MEMBERS = 8
-_HEAD = re.compile(r" (?:of|in|by|from|at|for|with|on|about|and|based|\w+ed (?:by|in|to|for)) | \(")
 
 
 @dataclass(frozen=True)
@@ -55,18 +45,14 @@ class Categories:
     topics: list[str]
 
 
-def _key(name: str, dictionary: Dictionary) -> str:
-    return dictionary.singular(fold(name))
-
-
 def is_natural(name: str, dictionary: Dictionary) -> bool:
     """Short, made of common words, and no name of a place or a people."""
     words = fold(name).split()
     return (
-        0 < len(words) <= 3
+        0 < len(words) <= 2 + ("and" in words)
         and name[1:].islower()
-        and name.replace(" ", "").replace("-", "").isalpha()
-        and _key(name, dictionary) not in VAGUE
+        and name.replace(" ", "").isalpha()
+        and key(name, dictionary) not in VAGUE
         and all(
             word == "and" or (word not in FUNCTION_WORDS and dictionary.entry(word).kinds) for word in words
         )
@@ -80,17 +66,16 @@ def clean_categories(job: Job) -> Categories:
     job.database.execute("""
         CREATE OR REPLACE TABLE memberships AS
         SELECT title, spellings.category, max(strength) AS strength
-        FROM subjects JOIN targets ON article = name JOIN spellings ON subjects.category = written GROUP BY ALL
+        FROM subjects JOIN targets ON article = name
+        JOIN spellings ON subjects.category = written GROUP BY ALL
     """)
     graph = nx.DiGraph()
     graph.add_nodes_from(spelling.values())
     for category, parent, strength in job.rows("SELECT * FROM broader ORDER BY strength, category, parent"):
         if category in spelling and parent in spelling:
             graph.add_edge(spelling[category], spelling[parent], strength=strength)
-    natural = {_key(name, job.dictionary): name for name in graph if is_natural(name, job.dictionary)}
-    natural |= {
-        _key(subject.label, job.dictionary): spelling[subject.label] for subject in lexicon.subjects()
-    }
+    natural = {key(name, job.dictionary): name for name in graph if is_natural(name, job.dictionary)}
+    natural |= {key(subject.label, job.dictionary): spelling[subject.label] for subject in lexicon.subjects()}
     _add_heads(graph, natural, job.dictionary)
     _add_hints(job, natural)
     sizes = Counter(dict(job.rows("SELECT category, count(*) FROM memberships GROUP BY ALL")))
@@ -99,7 +84,7 @@ def clean_categories(job: Job) -> Categories:
         name: sizes[name] + sum(sizes[below] for below in graph.predecessors(name)) / 2 for name in graph
     }
     listed = sorted({spelling[subject.label] for subject in lexicon.subjects()})
-    others = [name for name in {*natural.values()} - {*listed} if reach[name] >= MIN_MEMBERS]
+    others = [name for name in {*natural.values()} - {*listed} if reach[name] >= job.limits.members]
     topics = listed + sorted(others, key=lambda name: (-reach[name], name))[: job.limits.topics - len(listed)]
     # A category with one member joins nothing to anything.
     kept = {*topics, *(name for name in graph if sizes[name] > 1)}
@@ -108,28 +93,27 @@ def clean_categories(job: Job) -> Categories:
 
 
 def _spellings(job: Job) -> dict[str, str]:
-    """Each category under one name: "Fruits" and "Fruit" are one, as the lexicon or else most sources spell it."""
+    """One name for "Fruits" and "Fruit": the lexicon's, or else the one that most sources use."""
     names = [
         name
         for (name,) in job.rows("""
-            SELECT name FROM (SELECT category AS name FROM subjects UNION ALL SELECT unnest([category, parent]) FROM broader)
+            SELECT name FROM (SELECT category AS name FROM subjects
+                UNION ALL SELECT unnest([category, parent]) FROM broader)
             WHERE name IS NOT NULL GROUP BY name ORDER BY count(*) DESC, name
         """)
         if not UPKEEP.search(name)
     ]
     listed = [subject.label for subject in lexicon.subjects()]
     first: dict[str, str] = {}
-    return {name: first.setdefault(_key(name, job.dictionary), name) for name in [*listed, *names]}
+    return {name: first.setdefault(key(name, job.dictionary), name) for name in [*listed, *names]}
 
 
 def _add_heads(graph: nx.DiGraph, natural: dict[str, str], dictionary: Dictionary) -> None:
     """ "Birds of Africa" and "African birds" are "Birds", whether or not a source says so."""
     for name in list(graph):
-        words = fold(_HEAD.split(name, maxsplit=1)[0]).split()
-        if words and words[-1] != dictionary.singular(words[-1]):
-            heads = (natural.get(dictionary.singular(" ".join(words[start:]))) for start in range(len(words)))
-            if head := next((head for head in heads if head not in (None, name)), None):
-                graph.add_edge(name, head, strength=1.1)  # surer than a parent, which may be merely related
+        kinds = (natural.get(head) for head in heads(name, dictionary))
+        if head := next((kind for kind in kinds if kind not in (None, name)), None):
+            graph.add_edge(name, head, strength=1.1)  # surer than a parent, which may be merely related
 
 
 def _add_hints(job: Job, natural: dict[str, str]) -> None:
@@ -140,13 +124,14 @@ def _add_hints(job: Job, natural: dict[str, str]) -> None:
         UNION ALL SELECT title, title, 1 FROM concepts WHERE title[2:] = lower(title[2:])
     """)
     kinds = (kind for (kind,) in job.rows("SELECT DISTINCT kind FROM all_hints"))
-    named = ((kind, natural[key]) for kind in kinds if (key := _key(kind, job.dictionary)) in natural)
+    named = ((kind, natural[name]) for kind in kinds if (name := key(kind, job.dictionary)) in natural)
     job.table("kinds", {"kind": "VARCHAR", "category": "VARCHAR"}, named)
     job.database.execute("""
         CREATE OR REPLACE TABLE memberships AS
         SELECT title, category, max(strength) AS strength FROM (
             FROM memberships
-            UNION ALL SELECT title, category, strength FROM all_hints JOIN kinds USING (kind) JOIN targets ON article = name
+            UNION ALL SELECT title, category, strength
+            FROM all_hints JOIN kinds USING (kind) JOIN targets ON article = name
         ) GROUP BY ALL
     """)
 

@@ -21,11 +21,13 @@ def choose_slots(job: Job, nodes: int) -> None:
         """
         CREATE OR REPLACE TABLE slots AS
         WITH rivals AS (
-            SELECT title, bool_or(rivals > 1) AS ambiguous, bool_or(rivals > 1 AND surface NOT LIKE '% %') AS one_word
+            SELECT title, bool_or(rivals > 1) AS ambiguous,
+                bool_or(rivals > 1 AND surface NOT LIKE '% %') AS one_word
             FROM (SELECT *, count(*) OVER (PARTITION BY surface) AS rivals FROM senses) GROUP BY title
         ), ranked AS (
             SELECT title, node, gloss, ambiguous, row_number() OVER (
-                ORDER BY popularity * (1 + ambiguous::INT + 3 * one_word::INT) * (3 - 2 * proper::INT) DESC, title
+                ORDER BY popularity * (1 + ambiguous::INT + 3 * one_word::INT)
+                    * (3 - 2 * proper::INT) DESC, title
             ) - 1 AS slot
             FROM concepts JOIN rivals USING (title) JOIN nodes ON title = name
         )
@@ -43,6 +45,9 @@ def write_vectors(job: Job) -> NDArray[np.float16]:
     """Each slot's vector, from its gloss and from sentences that link to it."""
     ((size,),) = job.rows("SELECT count(*) FROM slots")
     vectors = np.lib.format.open_memmap(job.work / "vectors.npy", "w+", np.float16, (size, WIDTH))
+    with (job.work / "vectors.npy").open("r+b") as file:
+        file.seek(vectors.offset)  # on a full disk, writing to a hole in the map would crash
+        file.writelines(bytes(2 * WIDTH) for _ in range(size))
     load_table(
         job.database, "windows", {"slot": "INT", "text": "VARCHAR"}, sorted(job.work.glob("*.windows"))
     )

@@ -1,5 +1,6 @@
-"""The model-labelled lexicon of everyday kinds and scenes, in the files under everyday/."""
+"""The model-labelled lexicon of everyday kinds, scenes and meanings, in the files under everyday/."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,8 @@ from kb_cache.words import fold
 
 FOLDER = Path(__file__).parent / "everyday"
 IMPORTANCE = 8.0  # of a listed article, counted in links
-LISTING = 0.8  # what one listing adds to a word's everyday uses, where WordNet adds 1 in all
+# What one listing and a line of meanings add to a word's everyday uses, where WordNet adds 1 in all.
+LISTING, MEANINGS = 0.8, 5.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,14 @@ class Subject:
     utterances: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Usage:
+    name: str
+    title: str | None
+    stated: bool
+    weight: float
+
+
 @cache
 def subjects() -> tuple[Subject, ...]:
     """Each line is `Label | Parent | name/name=Title, ~verb, ...`, and for a scene `| utterance; ...`."""
@@ -45,20 +55,53 @@ def subjects() -> tuple[Subject, ...]:
     return tuple(found)
 
 
+@cache
+def usages() -> tuple[Usage, ...]:
+    """What nouns mean in everyday talk: each listing in a subject, and each `word | Title 7; - 3` line."""
+    found = [
+        Usage(name, member.title, member.stated, LISTING * member.weight)
+        for subject in subjects()
+        for member in subject.members
+        for name in (() if member.action else member.names)
+    ]
+    for line in _lines("meanings-*.txt"):
+        word, _, meanings = line.partition(" | ")
+        for meaning in meanings.split("; "):
+            name, share = meaning.rsplit(" ", 1) if "; " in meanings else (meaning, "10")
+            found.append(Usage(fold(word), _title(name), True, MEANINGS * int(share) / 10))
+    return tuple(found)
+
+
+def renames() -> dict[str, str | None]:
+    """The current title of each outdated one; None for a disambiguation page."""
+    pairs = (line.split(" | ") for line in _lines("titles.txt"))
+    return {title(old): _title(new) for old, new in pairs if old != new}
+
+
 def stage_lexicon(out: Staging) -> None:
+    for usage in usages():
+        out.everyday(usage.name, usage.title, usage.weight)
+        if usage.title:
+            out.page(usage.title, "", IMPORTANCE)
     for subject in subjects():
         out.broader(subject.label, subject.parent)
         for member in subject.members:
-            for name in () if member.action else member.names:
-                out.everyday(name, member.title, LISTING * member.weight)
             if member.title:
-                out.page(member.title, "", IMPORTANCE)
-                out.page(
-                    member.title, f"{member.names[0]}, in {subject.label.lower()}", 0
-                )  # for want of better
                 out.subject(member.title, subject.label)
-        if subject.kind is TopicKind.SCENE:
-            out.text(None, [", ".join(member.names[0] for member in subject.members), *subject.utterances])
+                # With no weight, this gloss serves only where there is no other.
+                out.page(member.title, f"{member.names[0]}, in {subject.label.lower()}", 0)
+        out.text(None, _linked(subject))
+
+
+def _linked(subject: Subject) -> list[str]:
+    """A subject's list and utterances with links, which show each sense among everyday words."""
+    titles = {name: member.title for member in subject.members for name in member.names if member.title}
+    names = "|".join(map(re.escape, sorted(titles, key=len, reverse=True))) or "(?!)"
+    listed = ", ".join(member.names[0] for member in subject.members)
+    return [
+        re.sub(rf"\b({names})s?\b", lambda found: f"[[{titles[found[1]]}|{found[0]}]]", text)
+        for text in (listed, *subject.utterances)
+    ]
 
 
 def empty_utterances() -> list[str]:
@@ -71,8 +114,12 @@ def _lines(pattern: str) -> list[str]:
     return [line for text in texts for line in text.splitlines() if line.strip() and line[0] != "#"]
 
 
+def _title(text: str) -> str | None:
+    return None if text.strip() == "-" else title(text)
+
+
 def _member(text: str, rank: int) -> Member:
     names, _, stated = text.partition("=")
-    article = None if text.startswith("~") or stated == "-" else title(stated or names.split("/")[0])
+    article = None if text.startswith("~") else _title(stated or names.split("/")[0])
     folded = tuple(filter(None, map(fold, names.split("/"))))
     return Member(folded, article, text.startswith("~"), bool(stated), 0.5 + 0.5 / (1 + rank / 12))

@@ -17,7 +17,9 @@ def write_nodes(job: Job, categories: Categories) -> int:
     trie = job.out.write_trie(
         "nodes", chain((title for (title,) in job.rows("SELECT title FROM concepts")), names)
     )
-    query = "SELECT title, links, lower, title IN (SELECT target FROM everyday WHERE target NOT NULL) FROM concepts"
+    query = """
+        SELECT title, links, lower, title IN (SELECT target FROM everyday WHERE target NOT NULL) FROM concepts
+    """
     concepts = ((row[0], trie[row[0]], _is_proper(job.dictionary, *row)) for row in job.rows(query))
     rows = chain(concepts, ((name, trie[name], False) for name in names))
     job.table("nodes", {"name": "VARCHAR", "node": "INT", "proper": "BOOLEAN"}, rows)

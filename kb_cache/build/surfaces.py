@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from kb_cache.build.job import Job
 from kb_cache.names import unqualified
 from kb_cache.phrases import MAX_WORDS
+from kb_cache.storage import to_bytes
 from kb_cache.words import fold, is_content
 
 MAX_SENSES = 14
@@ -20,7 +21,8 @@ def count_senses(job: Job) -> None:
     job.table("own_names", {"surface": "VARCHAR", "title": "VARCHAR", "n": "FLOAT"}, _own_names(job))
     job.database.execute("""
         CREATE OR REPLACE TABLE pairs AS
-        SELECT surface, title, sum(n) AS n, sum(lower) AS lower, sum(everyday) AS everyday, bool_or(named) AS named
+        SELECT surface, title, sum(n) AS n, sum(lower) AS lower, sum(everyday) AS everyday,
+            bool_or(named) AS named
         FROM (
             SELECT surface, title, n, n * lower::INT AS lower, 0 AS everyday, false AS named
             FROM links JOIN targets ON target = name
@@ -32,7 +34,8 @@ def count_senses(job: Job) -> None:
     # Links on "oranges" count for "orange" too, where that can mean the same thing.
     job.database.execute("""
         UPDATE pairs SET n = pairs.n + plural.lower, lower = pairs.lower + plural.lower
-        FROM (SELECT surface[:-2] AS surface, title, lower FROM pairs WHERE surface LIKE '%s' AND lower > 0) plural
+        FROM (SELECT surface[:-2] AS surface, title, lower FROM pairs
+            WHERE surface LIKE '%s' AND lower > 0) plural
         WHERE pairs.surface = plural.surface AND pairs.title = plural.title
     """)
     sayable = (
@@ -44,15 +47,19 @@ def count_senses(job: Job) -> None:
         CREATE OR REPLACE TABLE senses AS
         WITH kept AS (
             FROM pairs JOIN sayable USING (surface)
-            WHERE named OR n >= 2 OR (lower > 0 AND (contains(lower(title), surface) OR surface NOT LIKE '% % %'))
+            WHERE named OR n >= 2
+                OR (lower > 0 AND (contains(lower(title), surface) OR surface NOT LIKE '% % %'))
         ), shares AS (
             SELECT surface, title, n, named, n / sum(n) OVER phrase AS written,
-                   everyday + $lower * lower / (sum(lower) OVER phrase + 4) + $all * n / sum(n) OVER phrase AS said,
+                   everyday + $lower * lower / (sum(lower) OVER phrase + 4)
+                       + $all * n / sum(n) OVER phrase AS said,
                    sum(everyday) OVER phrase AS placed, coalesce(listed, 0) AS listed
-            FROM kept LEFT JOIN (SELECT surface, sum(weight) AS listed FROM everyday GROUP BY ALL) USING (surface)
+            FROM kept
+            LEFT JOIN (SELECT surface, sum(weight) AS listed FROM everyday GROUP BY ALL) USING (surface)
             WINDOW phrase AS (PARTITION BY surface)
         )
-        SELECT surface, title, n, written, said / (sum(said) OVER (PARTITION BY surface) + listed - placed) AS everyday
+        SELECT surface, title, n, written,
+            said / (sum(said) OVER (PARTITION BY surface) + listed - placed) AS everyday
         FROM shares
         QUALIFY row_number() OVER (PARTITION BY surface ORDER BY written + said DESC, title) <= $most
             AND (named OR (written > 0.01 AND (n >= 2 OR written > 0.3 OR contains(lower(title), surface))))
@@ -82,7 +89,7 @@ def write_surfaces(job: Job, salience: dict[str, float], usual_salience: float) 
 
 def _byte(shares: NDArray[np.float32]) -> NDArray[np.uint8]:
     """By way of the square root, which keeps small shares apart."""
-    return np.maximum(np.rint(np.sqrt(shares.clip(0, 1)) * 255), 1).astype(np.uint8)
+    return np.maximum(to_bytes(np.sqrt(shares.clip(0))), 1)
 
 
 def _own_names(job: Job) -> Iterator[tuple[str, str, float]]:

@@ -31,7 +31,11 @@ class Terms:
         words = [word for word in job.dictionary.words() if job.dictionary.entry(word).base == word]
         # The first spelling of a phrase is the one shown, so singulars go before plurals.
         singular = [surface for surface in surfaces if job.dictionary.singular(surface) == surface]
-        self.phrases = Phrases([*words, *listed, *singular, *surfaces], job.dictionary)
+        nouns = [
+            usage.name for usage in lexicon.usages() if job.dictionary.singular(usage.name) == usage.name
+        ]
+        nouns = [noun for noun in nouns if noun.endswith("s")]  # "mars" rather than the verb "mar"
+        self.phrases = Phrases([*nouns, *words, *listed, *singular, *surfaces], job.dictionary)
         self.surfaces = list(surfaces)
         self._listed = np.zeros(len(self.phrases.names), bool)
         self._listed[[number for number in map(self.phrases.number, listed) if number is not None]] = True

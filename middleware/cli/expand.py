@@ -18,7 +18,8 @@ def command(
         str, typer.Option(metavar="f1|sf|fK|cte", help="The algorithm. K is a number of anchor terms.")
     ] = "f1",
     raw: Annotated[
-        bool, typer.Option("--raw", help="Every cluster as the algorithm made it, with none joined or dropped.")
+        bool,
+        typer.Option("--raw", help="Every cluster as the algorithm made it, with none joined or dropped."),
     ] = False,
     as_json: options.Json = False,
     pack: options.Pack = None,
@@ -40,10 +41,14 @@ def command(
         print_json(json.dumps({"term": term, "clusters": [asdict(cluster) for cluster in found]}))
         return
     if not found:
-        console().print(printable(f'The pack knows no words that go with "{term}". Try a commoner or shorter term.'))
+        console().print(
+            printable(f'The pack knows no words that go with "{term}". Try a commoner or shorter term.')
+        )
     for cluster in found:
         words = Text(printable(", ".join(each.term for each in cluster.terms[:TERMS_SHOWN])))
         if len(cluster.terms) > TERMS_SHOWN:
             words.append(f" and {len(cluster.terms) - TERMS_SHOWN} more", "dim")
-        console().print(Text.assemble((printable(term), "bold"), " with ", (printable(cluster.key), "bold green")))
+        console().print(
+            Text.assemble((printable(term), "bold"), " with ", (printable(cluster.key), "bold green"))
+        )
         console().print(words, end="\n\n")

@@ -39,7 +39,7 @@ def test_sf_takes_the_whole_focus_of_the_topic_and_its_key_sense():
 
 
 def test_f1_narrows_the_focus_by_one_anchor():
-    # a's anchor is b, which e lacks. Then e gives {e, a}: an overlap of a half, which is not above the threshold.
+    # a's anchor is b, which e lacks. Then e gives {e, a}: an overlap of just a half, so it stays.
     assert TWO_SENSES.clusters(1) == {"a": "abcd", "x": "xy", "e": "ae"}
 
 

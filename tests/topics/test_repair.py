@@ -95,7 +95,9 @@ def test_fillers_repeats_and_address_are_dropped(pack, text, kept):
 @pytest.mark.parametrize("seed", range(10))
 def test_kept_and_taken_back_words_never_overlap(pack, seed):
     chance = random.Random(seed)
-    words = sorted(words_of("the a to on cup red milk take no sorry wait i mean uh and two not hey robot that"))
+    words = sorted(
+        words_of("the a to on cup red milk take no sorry wait i mean uh and two not hey robot that")
+    )
     for _ in range(300):
         text = " ".join(chance.choices(words, k=chance.randint(0, 14)))
         tokens, repairs = meant(text, pack)

@@ -1,7 +1,7 @@
 """Brings the sources' several spellings of one concept onto its English Wikipedia title."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -23,21 +23,13 @@ SAME_BY_GLOSS, SAME_BY_TITLE, SAME_IF_REDIRECTED = 0.68, 0.82, 0.5
 class Alignment:
     def __init__(self, sources: Sources, found: Inventory, dictionary: Dictionary, compare: Compare) -> None:
         self._found, self._dictionary = found, dictionary
-        self.uses: Counter[str] = Counter()
-        for (_, target), count in found.links.items():
-            self.uses[target] += count
-        listed = {
-            member.title for subject in lexicon.subjects() for member in subject.members if member.title
-        }
+        self.uses = found.uses()
+        listed = {usage.title for usage in lexicon.usages() if usage.title}
         self._titles = {*self.uses, *found.simple, *found.english, *listed}
         ranked = sorted(self._titles, key=lambda name: (name in found.english, self.uses[name], name))
         self._cased = {name.lower(): name for name in ranked}
-        self.moves = {
-            source: target
-            for source, target in found.hatnote_redirects.items()
-            if source not in found.english
-        }
-        self.other_names: list[tuple[str, str]] = list(found.hatnote_redirects.items())
+        self.moves = {old: new for old, new in found.renames.items() if old not in found.english}
+        self.other_names = list(found.renames.items())
         self._follow_redirects(sources, compare)
         self._follow_spelling()
         self._merge_twins(compare)
@@ -63,8 +55,7 @@ class Alignment:
                 lowered[source.replace("_", " ")] = cased
         doubtful = []
         for name in sorted(filter(self._loose, self._titles)):
-            target = lowered.get(name.lower())
-            if target and target != name:
+            if (target := lowered.get(name.lower(), name)) != name:
                 # Lower-casing has merged words with acronyms, and an article may outlive an old redirect.
                 if name in self._found.simple or self._dictionary.entry(name.lower()).kinds:
                     doubtful.append((name, target))
@@ -88,12 +79,15 @@ class Alignment:
         ]
 
     def _follow_spelling(self) -> None:
-        """Links that differ from an article's title in letter case or number alone."""
+        """Links that differ from an article's title in letter case, number or a town's state alone."""
         articles = self._found.english | self._found.simple
         for name in filter(self._loose, self._titles):
             spellings = [name.lower()]
             if name not in articles:
                 spellings += [self._dictionary.singular(name.lower()), name.lower() + "s"]
+            town, _, state = name.partition(", ")
+            if state and name not in articles and state in self._found.glosses.get(town, ""):
+                spellings.append(town.lower())
             for spelling in spellings:
                 if (other := self._cased.get(spelling, name)) != name and other in articles:
                     self.moves[name] = other
@@ -108,9 +102,9 @@ class Alignment:
         for (anchor, target), count in found.links.items():
             if anchor.islower() and count > 1 and self(target) in found.english:
                 named[fold(anchor)].add(self(target))
-        for member in (member for subject in lexicon.subjects() for member in subject.members):
-            for said in member.names if member.title and self(member.title) in found.english else ():
-                named[said].add(self(member.title or ""))
+        for usage in lexicon.usages():
+            if usage.title and self(usage.title) in found.english:
+                named[usage.name].add(self(usage.title))
         pairs = [
             (name, other)
             for name in sorted(filter(looks_common, filter(self._loose, self._titles)))
@@ -125,7 +119,7 @@ class Alignment:
         for margin, (name, other) in sorted(zip(margins, pairs, strict=True)):
             bare = name == unqualified(name)
             if bare and name not in found.glosses:
-                if other != unqualified(other):
+                if unqualified(other) == name:
                     found.ambiguous.add(name)  # "Plate", beside "Plate (dishware)"
             elif margin > (-0.1 if bare and unqualified(other) == name else 0):
                 self.moves[name] = other

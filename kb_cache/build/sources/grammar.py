@@ -31,7 +31,7 @@ def write_dictionary(sources: Sources, out: Path) -> None:
     for sentence in sources.records("tagged/*"):
         for form, lemma, tag in zip(sentence["words"], sentence["lemmas"], sentence["upos"], strict=True):
             form, lemma, kind = form.lower(), lemma.lower(), KINDS.get(tag, "")
-            irregular = not form.startswith(lemma[:-1]) or len(form) <= len(lemma)
+            irregular = not (form.startswith(lemma[:-1]) and form.endswith(("s", "ed", "ing", "er", "est")))
             if irregular and form.isalpha() and (lemma, kind, lemma) in counts:
                 counts[form, kind, lemma] = counts[lemma, kind, lemma]
     rows = ((form, f"{kind} {count} {lemma}".encode()) for (form, kind, lemma), count in counts.items())

@@ -1,7 +1,7 @@
 """Every title that the sources name, with what each source says it is."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -9,7 +9,7 @@ from kb_cache.build import lexicon
 from kb_cache.build.glosses import gloss
 from kb_cache.build.sources.files import Sources
 from kb_cache.build.staging import LINK
-from kb_cache.names import title
+from kb_cache.names import title, unqualified
 
 # A page's importance, counted in links.
 VITAL, CURATED, MENTIONED = 10.0, 4.0, 1.0
@@ -29,19 +29,26 @@ _DEFINES = re.compile(r" (is|are|was|were|refers|consists|means) ")
 
 @dataclass
 class Inventory:
-    weights: Counter[str] = field(default_factory=Counter)
+    weights: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     glosses: dict[str, str] = field(default_factory=dict)
     english: set[str] = field(default_factory=set)  # known to be articles of the English Wikipedia
     simple: set[str] = field(default_factory=set)  # articles of the Simple English one
     ambiguous: set[str] = field(default_factory=set)
-    hatnote_redirects: dict[str, str] = field(default_factory=dict)
+    renames: dict[str, str] = field(default_factory=dict)
     links: Counter[tuple[str, str]] = field(default_factory=Counter)  # by anchor and target
+
+    def uses(self) -> Counter[str]:
+        """How many links lead to each title."""
+        uses: Counter[str] = Counter()
+        for (_, target), count in self.links.items():
+            uses[target] += count
+        return uses
 
     def add_english(self, name: str, weight: float) -> None:
         if name.endswith("(disambiguation)"):
             return
         self.english.add(name)
-        self.weights[name] = max(self.weights[name], weight)  # type: ignore[assignment]
+        self.weights[name] = max(self.weights[name], weight)
 
 
 def take_inventory(sources: Sources) -> Inventory:
@@ -57,10 +64,6 @@ def take_inventory(sources: Sources) -> Inventory:
         found.add_english(title(name), 0)
     for name, _ in sources.rows("subjects/english-*-*", 2):
         found.add_english(title(name), MENTIONED * 1.5)
-    for subject in lexicon.subjects():
-        for member in subject.members:
-            if member.title and member.stated:
-                found.add_english(member.title, VITAL)
     for article in sources.records("articles/vital-*"):
         _read_lead(found, title(unquote(article["title"])), article["paragraphs"])
     for article in sources.records("articles/simple-2017"):
@@ -72,8 +75,49 @@ def take_inventory(sources: Sources) -> Inventory:
             found.links.update((anchor, title(target)) for target, anchor in LINK.findall(paragraph))
     for anchor, target, count in sources.rows("anchors/*", 3):
         found.links[anchor, title(target)] += int(count)
-    found.ambiguous -= {name for name in found.english if found.weights[name] >= CURATED}
+    _add_lexicon(found)
     return found
+
+
+def _add_lexicon(found: Inventory) -> None:
+    """The lexicon's titles are model-labelled, so one that the sources attest outranks the others."""
+    uses = found.uses()
+    attested = {*found.english, *uses}
+    renames = lexicon.renames()
+    for old in sorted(renames, key=lambda old: (old not in found.english, -uses[old], old)):
+        new = renames.get(old)
+        if (
+            new
+            and new not in attested
+            and old in attested
+            and old not in found.simple
+            and old.lower() != new.lower()
+        ):
+            attested.add(new)
+            renames = {
+                name: old if target == new else target for name, target in renames.items() if name != old
+            }
+            renames[new] = old
+    stated = {usage.title for usage in lexicon.usages() if usage.title and usage.stated}
+    for name in stated:
+        found.add_english(name, VITAL)
+    found.ambiguous -= {name for name in found.english if found.weights[name] >= CURATED}
+    # A bare word beside several qualified ones is a disambiguation page, unless it is known to be more.
+    qualified = Counter(unqualified(name) for name in stated if name != unqualified(name))
+    listed = {usage.title for usage in lexicon.usages()}
+    renames |= {
+        name: None
+        for name, count in qualified.items()
+        if count > 1 and name not in listed and found.weights[name] < VITAL
+    }
+    for old, new in renames.items():
+        found.english.discard(old)
+        if new:
+            found.add_english(new, MENTIONED)
+            found.ambiguous -= {old, new}
+            found.renames[old] = new
+        else:
+            found.ambiguous.add(old)
 
 
 def _read_lead(found: Inventory, name: str, paragraphs: list[str]) -> None:
@@ -82,7 +126,7 @@ def _read_lead(found: Inventory, name: str, paragraphs: list[str]) -> None:
     for paragraph in paragraphs[:6]:
         if redirects := _REDIRECTS_HERE.match(paragraph):
             for source in re.findall(r'"([^"]+?),?"', redirects[1]):
-                found.hatnote_redirects[title(source)] = name
+                found.renames[title(source)] = name
         for meaning, other in _SEE.findall(paragraph):
             if not re.search(r"other |§| and ", meaning + other):
                 found.add_english(title(other), MENTIONED * 2)
@@ -101,6 +145,6 @@ def _read_simple(found: Inventory, name: str, paragraphs: list[str]) -> None:
         found.ambiguous.add(name)
         return
     found.simple.add(name)
-    found.weights[name] += min(1 + sum(map(len, paragraphs)) / 400, 8)  # type: ignore[assignment]
+    found.weights[name] += min(1 + sum(map(len, paragraphs)) / 400, 8)
     if len(found.glosses.get(name, "")) < 70:
         found.glosses[name] = gloss(f"{found.glosses.get(name, '')} {paragraphs[0]}")

@@ -60,9 +60,9 @@ def _match(synsets: dict[str, Any], found: Inventory, align: Alignment, compare:
     for (anchor, target), count in found.links.items():
         if anchor.islower() and count > 1:
             named[fold(anchor)].add(align(target))
-    for member in (member for subject in lexicon.subjects() for member in subject.members):
-        for name in member.names if member.title else ():
-            named[name].add(align(member.title or ""))
+    for usage in lexicon.usages():
+        if usage.title:
+            named[usage.name].add(align(usage.title))
     options, texts = [], []
     for number, synset in synsets.items():
         lemmas = [fold(lemma) for lemma in synset["members"] if lemma.islower()]

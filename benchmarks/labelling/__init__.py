@@ -1,0 +1,1 @@
+"""Benchmarks of senses, topics and expansion."""

@@ -1,0 +1,96 @@
+import random
+
+import pytest
+
+from topics.labeller import STRATEGIES, Labeller
+
+
+def titles(meaning):
+    return [sense.title for sense in meaning.senses]
+
+
+def labels(meaning):
+    return [topic.label for topic in meaning.topics]
+
+
+def test_each_subject_gets_a_topic_that_names_its_senses(labeller):
+    text = "Hey robot, take the apple, no, I mean the orange from the fridge and close the dishwasher."
+    meaning = labeller.label(text)
+    assert [(sense.text, sense.title) for sense in meaning.senses] == [
+        ("orange", "Orange (fruit)"),
+        ("fridge", "Refrigerator"),
+        ("dishwasher", "Dishwasher"),
+    ]
+    assert meaning.senses[0].uri == "http://dbpedia.org/resource/Orange_(fruit)"
+    because = {topic.label: topic.because for topic in meaning.topics}
+    assert because["Home appliances"] == ("Refrigerator", "Dishwasher")
+    assert because["Fruit"] == ("Orange (fruit)",)
+    assert [repair.text for repair in meaning.repairs] == ["the apple"]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("click the left button of the mouse", "Computer mouse"),
+        ("the cat chased a mouse", "Mouse"),
+        ("mercury is the planet nearest the sun", "Mercury (planet)"),
+        ("the thermometer leaked toxic mercury", "Mercury (element)"),
+        ("turn up the speaker", "Loudspeaker"),
+        ("clean my glasses", "Glasses"),
+        ("empty the washing machines", "Washing machine"),
+        ("i am learning C++", "C++"),
+        ("two scoops of vanilla ice cream", "Ice cream"),
+        ("a CAFÉ au lait", "Café au lait"),
+    ],
+)
+def test_senses_follow_context_and_the_longest_term(labeller, text, title):
+    assert title in titles(labeller.label(text))
+
+
+def test_verbs_numbers_and_address_get_no_sense(labeller):
+    assert titles(labeller.label("hello robot water the three cactuses tomorrow")) == ["Cactus"]
+
+
+def test_activities_count(labeller):
+    assert "Cleaning" in labels(labeller.label("vacuum and mop"))[0]
+    assert "Weather" in labels(labeller.label("is it going to rain"))
+
+
+@pytest.mark.parametrize("text", ["yes please", "no thanks", "hmm let me see", "", "  ", "?!", "uh"])
+def test_talk_about_nothing_has_no_topic(labeller, text):
+    assert labeller.label(text).topics == ()
+
+
+def test_case_and_punctuation_change_nothing(labeller):
+    typed = labeller.label("Don't forget: the Wi-Fi router, er, the printer’s ink!")
+    heard = labeller.label("dont forget the wi fi router er the printer's ink")
+    assert typed.senses
+    assert (titles(typed), typed.topics) == (titles(heard), heard.topics)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES[1:])
+def test_the_papers_strategies_run_on_the_pack(pack, encoder, strategy):
+    meaning = Labeller(pack, encoder, strategy).label("the dishwasher and the toaster")
+    assert len(meaning.topics) == 4
+    assert meaning.topics[0].because == ("Dishwasher", "Toaster")
+
+
+def test_an_unknown_strategy_is_named(pack, encoder):
+    with pytest.raises(ValueError, match="no strategy 'best'"):
+        Labeller(pack, encoder, "best")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_text_gives_a_well_formed_meaning(labeller, seed):
+    chance = random.Random(seed)
+    pieces = "the Oven|no|uh|İstanbul|ﬁsh|a 🍕|don't|C#|3.5|U.S.|bake|東京|e\u0301clair|\u200b|…|\0|ｊａｚｚ"
+    for _ in range(40):
+        text = chance.choice([" ", ", ", ""]).join(chance.choices(pieces.split("|"), k=chance.randint(1, 60)))
+        meaning = labeller.label(text)
+        assert all(
+            text[sense.start : sense.end] == sense.text and 0 < sense.score <= 1 for sense in meaning.senses
+        )
+        scores = [topic.score for topic in meaning.topics]
+        assert scores == sorted(scores, reverse=True)
+        assert len(set(labels(meaning))) == len(scores) <= 8
+        assert {title for topic in meaning.topics for title in topic.because} <= set(titles(meaning))
