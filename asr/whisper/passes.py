@@ -21,9 +21,9 @@ BRIEF_S, BRIEF_WINDOW_S = 2.5, 10.0
 BEAM = 4  # it costs a third more than one reading, as the weights are read once for all
 TERM_BONUS = 0.5  # log-odds for each word of an expected term in a reading
 # Mean log-probabilities: under the first a reading is checked for invention, under the others redone.
-UNSURE, LOST, UNSURE_OF_TERMS = -0.45, -0.6, -0.2
+UNSURE, LOST, UNSURE_OF_TERMS = -0.45, -0.6, -0.13
 WIDER_S = 11.0
-NOISE, DOUBTFUL_NOISE = 0.6, 0.3  # the probability of no speech above which the audio is dropped
+NOISE, DOUBTFUL_NOISE = 0.6, 0.4  # the probability of no speech above which the audio is dropped
 SAME_SOUND = 0.65
 NEAR, MAX_NEAR = 0.6, 20  # terms that sound this much like a first pass go first in the next prompt
 LOOP = re.compile(r"(\b\w.*?)(\W*\1){2,}.*")
@@ -127,7 +127,7 @@ class Passes:
     def _best(self, prompt: Prompt) -> Guess:
         if prompt in self._readings:
             return self._readings[prompt][0]
-        return self._decode(prompt, BEAM if prompt.terms or self._brief else 1)
+        return self._decode(prompt, BEAM if self._brief else 1)
 
     def _decode(self, prompt: Prompt, beam: int) -> Guess:
         self._go_on()

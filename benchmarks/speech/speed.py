@@ -36,6 +36,7 @@ BYTES_A_SECOND = 2 * RATE
 STOCK_SILENCE_MS = 500
 KEPT_S = 0.6  # of the silence on each side of the speech, so that a run is short
 CROWD_S = 30
+NEVER_S = 30.0  # counted for an utterance that was refused or not heard
 
 Speak = Callable[[bytes], Awaitable[float]]
 
@@ -130,6 +131,7 @@ class Trial:
         ours, stock, partials = [], [], []
         for audio, start, _ in (trimmed(each, after_s) for each in self._data.audio(name)):
             times = await converse(running, audio, "manual")
+            times.setdefault("utterance", NEVER_S)
             ours.append(1000 * (times["utterance"] - times["flush"]))
             partials.append(1000 * (times.get("partial", times["utterance"]) - start))
             stock.append(milliseconds(partial(self._stock.hear, audio, prompt)))
@@ -169,8 +171,8 @@ class Trial:
                 try:
                     times = await converse(running, audio, "manual", chunk_s=0.1)
                 except (OSError, WebSocketException):  # refused
-                    return float(CROWD_S)
-                return times["utterance"] - times["flush"]
+                    return NEVER_S
+                return times.get("utterance", NEVER_S) - times["flush"]
 
             ours = await self._most_speakers("ours", to_ours, first=2 * max(theirs, 1))
         self.report.row(

@@ -19,6 +19,7 @@ from middleware.speech.scheduler import Scheduler, Share
 T = TypeVar("T")
 
 FIRST_PARTIAL_S = 0.4  # of speech
+RETRY_S = 0.15  # of speech, between guesses until one has given some text
 INCREMENTAL_STEP_S = 0.2
 
 
@@ -132,12 +133,13 @@ class Decoder:
     def _start_peek(self, utterance: Endpointer, step_s: float) -> _Attempt | None:
         if time.monotonic() < self._rested_at:
             return None
-        if not self._scheduler.has_spare(leave=1):  # the early decoding that may follow needs a core
+        # Once there is some text to show, a core is left for the early decoding that may follow.
+        if not self._scheduler.has_spare(leave=1 if self._shown else 0):
             self._scheduler.dropped_partials += self._partials and not self._missed
             self._missed = True
             return None
         segment = utterance.segment()
-        self._next_peek_s, self._missed = utterance.spoken_s + step_s, False
+        self._next_peek_s, self._missed = utterance.spoken_s + (step_s if self._shown else RETRY_S), False
         attempt = _Attempt(segment, utterance.extent, self._bias())
         work = partial(self._hearing.peek, segment.samples, attempt.bias, attempt.abandoned)
         attempt.result = self._scheduler.spare(work, self._share)
