@@ -13,6 +13,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from threadpoolctl import threadpool_limits
+
 from middleware.pipeline import Pipeline
 from topics.selection import DomainState, Selector
 from topics.selection.bank import read_bank
@@ -46,7 +48,7 @@ def timed(function, *arguments):
 def main():
     chance = random.Random(0)
     utterances = [utterance for skill in read_bank().skills for utterance in skill.utterances]
-    with Pipeline() as pipeline, tempfile.TemporaryDirectory() as scratch:
+    with Pipeline() as pipeline, tempfile.TemporaryDirectory() as scratch, threadpool_limits(1, "blas"):
         labeller = pipeline.interpreter.labeller
         topics = [list(labeller.pack.topic_words(topic)) for topic in range(len(labeller.pack.topic_nodes))]
         topics = [words for words in topics if len(words) >= 8]

@@ -86,7 +86,7 @@ def _build(source: Source, text: str) -> list[Node]:
     anchors: dict[str | None, Node] = {}
     aliased = 0
     for event in yaml.parse(text, _LOADER):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > MAX_DEPTH:
                 raise source.error(TOO_DEEP, line)

@@ -51,7 +51,8 @@ def span_rows(lengths: Sequence[int]) -> Vectors:
 def soft_maximum(scores: Vectors, starts: Any) -> Vectors:
     """For each run of columns, its best score and a little more for each that comes close."""
     powers: Any = np.exp(np.maximum((scores - 1) / SOFTNESS, -80))
-    return SOFTNESS * np.log(np.add.reduceat(powers, starts, axis=-1), dtype=np.float32) + np.float32(1)
+    sums = np.add.reduceat(powers, starts, axis=-1)
+    return (SOFTNESS * np.log(sums) + 1).astype(np.float32, copy=False)
 
 
 def cues(words: Sequence[str]) -> list[str]:

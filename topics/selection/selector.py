@@ -1,9 +1,12 @@
 """Loads folders of domains, and chooses among them for each utterance."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from threadpoolctl import threadpool_limits
 
 from topics.domains import DomainFiles, find_domains, read_domain, union
 from topics.meaning import Meaning
@@ -91,12 +94,14 @@ class Selector:
         # Every file is read before any is encoded, so that a broken one is reported at once.
         contents = {at: read_domain(files) for at, files in enumerate(domains) if known[at] is None}
         prepared = []
-        for at, (files, domain) in enumerate(zip(domains, known, strict=True)):
-            if domain is None:
-                domain = prepare(files.name, contents[at], self._encoder, self._pack, self._model)
-                if cache:
-                    cache.save(files.digest(), domain)
-            prepared.append(domain)
+        # On a busy machine, BLAS threads that wait for each other make this many times slower.
+        with threadpool_limits(1, "blas") if contents else nullcontext():
+            for at, (files, domain) in enumerate(zip(domains, known, strict=True)):
+                if domain is None:
+                    domain = prepare(files.name, contents[at], self._encoder, self._pack, self._model)
+                    if cache:
+                        cache.save(files.digest(), domain)
+                prepared.append(domain)
         if cache and contents:
             cache.trim()
         return prepared

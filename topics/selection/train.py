@@ -140,7 +140,8 @@ def _fit_follow_ups(bank: Bank, encoder: Encoder) -> Arrays:
     from sklearn.linear_model import LogisticRegression
 
     chance = random.Random(0)
-    follow_ups, requests = list(bank.follow_ups), []
+    follow_ups = list(bank.follow_ups)
+    requests: list[str] = []
     for skill in bank.skills:
         (follow_ups if skill.names[0] in WITHIN_A_DIALOG else requests).extend(skill.utterances)
     short = [text for text in follow_ups if len(text.split()) < 9]
