@@ -44,6 +44,8 @@ def main() -> None:
         Pipeline() as plain,
         Pipeline(sparql=f"http://127.0.0.1:{endpoint.getsockname()[1]}/sparql", cache=cache) as stalled,
     ):
+        # Two sessions of one model can differ by several percent, which is not what is measured here.
+        stalled.interpreter.labeller.encoder = plain.interpreter.labeller.encoder
         times: dict[Pipeline, list[float]] = {plain: [], stalled: []}
         for text in utterances(options.utterances, chance):
             for pipeline in chance.sample(list(times), 2):  # in turns, so that both meet the same noise

@@ -11,7 +11,9 @@ from kb_cache.phrases import Phrases, longest
 from kb_cache.storage import Folder
 
 OWN = "terms.own"
-NEIGHBOURS = 12
+NEIGHBOURS = 12  # of one term
+SHARED, FEWEST = 24, 3  # neighbours among all of an utterance's terms, so that topics keep some room
+FADING = 60  # the rank at which a neighbour would weigh half
 
 
 def own_terms(folder: Folder) -> NDArray[np.bool_]:
@@ -35,8 +37,8 @@ class Jargon:
         names = self._phrases.names
         if not names:
             return {}
-        found = longest(self._phrases.find([self._base(word) for word in words]))
-        return {names[number]: self._near(names[number]) for number in found}
+        found = [names[number] for number in longest(self._phrases.find(list(map(self._base, words))))]
+        return {term: self._near(term)[: max(SHARED // len(found), FEWEST)] for term in found}
 
     def _base(self, word: str) -> str:
         entry = self._dictionary.entry(word)
@@ -59,7 +61,7 @@ class Jargon:
         ]
         share = self._nouny(term)
         return [
-            (name, share * self._nouny(name) / (1 + rank / NEIGHBOURS))
+            (name, share * self._nouny(name) / (1 + rank / FADING))
             for rank, name in enumerate(map(graph.term, best))
         ]
 

@@ -28,7 +28,8 @@ def test_europe_means_tourism_to_a_travel_agent(travel, pack):
 
 def test_own_terms_reach_the_vocabulary(travel, interpret):
     assert {"city break", "boutique hotel"} <= {term.term for term in interpret(travel, "europe").vocabulary}
-    assert "rail pass" in [term.term for term in interpret(travel, "what is railhopper").vocabulary[:10]]
+    vocabulary = interpret(travel, "what is railhopper").vocabulary
+    assert {"rail pass", "itinerary", "hotel"} <= {term.term for term in vocabulary}
 
 
 def test_the_rest_of_the_pack_stays(travel, pack):
