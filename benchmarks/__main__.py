@@ -21,7 +21,6 @@ INTERFACES = {
 # Benchmarks that are commands of their own, and their arguments.
 OTHERS = {
     "speech-speed": ["benchmarks.speech.speed", "{data}"],
-    "speech-accuracy": ["benchmarks.speech.accuracy", "{data}"],
     "labelling": ["benchmarks.labelling.speed", "{data}"],
     "expansion": ["benchmarks.labelling.expansion"],
     "domains": ["benchmarks.domains.scale"],

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import cycle, islice
 from statistics import median
 
 from paho.mqtt import client as paho
@@ -55,30 +56,40 @@ async def _one_client(data: Data, report: Report, running: Server) -> None:
                 report.row(f"Text, {size}: on to /v1/events", (await medians(ways, texts))[""], "ms")
 
 
-async def _many_clients(data: Data, report: Report, running: Server, pipeline: Pipeline) -> None:
-    async def talk(client: ClientConnection, texts: list[str]) -> None:
-        for text in texts:
-            await say(client, text)
+def _shares(data: Data) -> list[list[str]]:
+    return [data.texts[number : CLIENTS * 5 : CLIENTS] for number in range(CLIENTS)]
 
-    shares = [data.texts[number : CLIENTS * 5 : CLIENTS] for number in range(CLIENTS)]
-    dialogs = [Dialog() for _ in shares]
-    library, served = [], []
+
+async def _served_rate(data: Data, servers: list[Server]) -> float:
+    async def talk(client: ClientConnection, texts: list[str]) -> int:
+        return len([await say(client, text) for text in texts])
+
     async with AsyncExitStack() as stack:
-        clients = [await stack.enter_async_context(running.connect()) for _ in shares]
-        for _ in range(3):
-            started = time.perf_counter()
-            count = len(
-                [pipeline.label(text, dialogs[n]).number for n in range(CLIENTS) for text in shares[n]]
-            )
-            library.append(count / (time.perf_counter() - started))
-            started = time.perf_counter()
-            await asyncio.gather(*map(talk, clients, shares))
-            served.append(count / (time.perf_counter() - started))
-    report.row("Texts a second: library", median(library), "/s")
-    report.row(f"Texts a second: {CLIENTS} websocket clients", median(served), "/s")
-    report.row(
-        "Texts a second: their share of the library's", 100 * median(served) / median(library), "%", least=70
-    )
+        clients = [
+            await stack.enter_async_context(each.connect()) for each in islice(cycle(servers), CLIENTS)
+        ]
+        started = time.perf_counter()
+        return sum(await asyncio.gather(*map(talk, clients, _shares(data)))) / (time.perf_counter() - started)
+
+
+def _library_rate(data: Data, pipeline: Pipeline) -> float:
+    turns = [(text, dialog) for texts in _shares(data) for dialog in [Dialog()] for text in texts]
+    started = time.perf_counter()
+    for text, dialog in turns:
+        pipeline.label(text, dialog)
+    return len(turns) / (time.perf_counter() - started)
+
+
+async def _many_clients(data: Data, report: Report, running: Server, pipeline: Pipeline) -> None:
+    rounds = [(_library_rate(data, pipeline), await _served_rate(data, [running])) for _ in range(3)]
+    library, served = map(median, zip(*rounds, strict=True))
+    report.row("Texts a second: library", library, "/s")
+    report.row(f"Texts a second: {CLIENTS} websocket clients", served, "/s")
+    report.row("Texts a second: their share of the library's", 100 * served / library, "%", least=70)
+    async with server("--no-speech", "--domains", data.domains) as second:
+        rates = [await _served_rate(data, [running, second]) for _ in range(3)]
+        report.row("Texts a second: the same clients on two servers", median(rates), "/s")
+        report.row("Memory of the second server's own", second.process.memory_full_info().uss / 1e6, "MB")
 
 
 async def _idle(report: Report, running: Server) -> None:

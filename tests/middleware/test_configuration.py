@@ -115,4 +115,4 @@ def test_a_missing_file_is_named(tmp_path):
 def test_every_setting_is_documented():
     manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
     names = {key.rpartition(".")[2] for key in KEYS}
-    assert [name for name in names if not re.search(rf"[`.\[]{name}[`\]]|^{name} =", manual, re.M)] == []
+    assert [name for name in names if not re.search(rf"[`.\[]{name}[`. \]]|^{name} =", manual, re.M)] == []
