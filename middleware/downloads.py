@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import shorten
 
 import httpx
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
@@ -105,7 +106,7 @@ def _explained(name: str) -> Iterator[None]:
             raise ModelError(
                 f"cannot download {name}: no such model is offered ({status}); check its name"
             ) from error
-        reason = f"status {status}" if status else (str(cause) or repr(cause)).splitlines()[0][:120]
+        reason = f"status {status}" if status else shorten(str(cause) or repr(cause), 160, placeholder="…")
         raise ModelError(
             f"cannot download {name}: {reason.rstrip('.')}; check the network, "
             "or run `aboutness fetch` elsewhere and copy its folder here"

@@ -54,7 +54,7 @@ async def _feed(speech: SpeechStream, chunks: Chunks) -> None:
             async for chunk in chunks:
                 await speech.feed(chunk)
         else:
-            source = iter([chunks] if isinstance(chunks, bytes) else chunks)
+            source = iter([chunks] if isinstance(chunks, bytes | bytearray | memoryview) else chunks)
             while (next_chunk := await asyncio.to_thread(next, source, None)) is not None:  # it may block
                 await speech.feed(next_chunk)
     finally:

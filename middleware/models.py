@@ -66,7 +66,7 @@ class Models:
         if _is_whole(target):
             return target
         if not self._fetch:
-            raise ModelError(f"{name} is not in {self.folder}; run `aboutness fetch`")
+            raise ModelError(f"{name} is not in {self.folder}; run `aboutness fetch --models {self.folder}`")
         from kb_cache.atomic import atomic_folder
 
         try:

@@ -47,22 +47,23 @@ class Clues:
         for choice, sense in zip(choices, senses, strict=True):
             title = sense.title if sense else None
             things[title or choice.mention.phrase] = choice, title
-        clues = (Clue(title, self._of_thing(choice)) for choice, title in things.values())
+        clues = (Clue(title, self._of_thing(choice, title is not None)) for choice, title in things.values())
         return [clue for clue in clues if clue.topics]
 
-    def _of_thing(self, choice: Choice) -> dict[int, float]:
+    def _of_thing(self, choice: Choice, sure: bool) -> dict[int, float]:
         listing = dict(self._pack.word_topics(choice.mention.phrase))
         # "Rodents" lists "mouse" for one of its senses, and counts as far as that one is meant.
         meant: dict[int, float] = {}
-        for candidate, chance in zip(choice.mention.candidates, choice.chances, strict=True):
+        chances = choice.chances
+        if sure:  # the event names one sense, so its rivals should hardly bring topics
+            chances = [chance * (chance / max(chances)) ** 2 for chance in chances]
+        for candidate, chance in zip(choice.mention.candidates, chances, strict=True):
             topics = self._pack.topics(candidate.node)
             for topic in topics.keys() & listing.keys():
                 meant[topic] = meant.get(topic, OTHER_SENSE) + chance
         for topic, chance in meant.items():
             listing[topic] *= min(chance, 1)
-        return self._claims(
-            choice.mention.phrase, listing, held_by(self._pack, choice.mention, choice.chances)
-        )
+        return self._claims(choice.mention.phrase, listing, held_by(self._pack, choice.mention, chances))
 
     def _claims(self, word: str, listing: Mapping[int, float], held: Mapping[int, float]) -> dict[int, float]:
         """A word says less if many topics list it, and if people say it whatever they are talking about."""

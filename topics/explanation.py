@@ -41,7 +41,7 @@ def explain(labeller: Labeller, text: str, dialog: Mapping[int, float] | None = 
     chosen = {sense.start: sense.title for sense in meaning.senses}
     for choice in analysis.choices:
         start, end = meaning.words[choice.mention.first].start, meaning.words[choice.mention.end - 1].end
-        ranked = sorted(zip(choice.chances, choice.mention.candidates, strict=True), reverse=True)
+        ranked = sorted(zip(choice.scores, choice.mention.candidates, strict=True), reverse=True)
         scores = {pack.name(each.node): round(chance, 3) for chance, each in ranked}
         mentions.append(Weighed(text[start:end], chosen.get(start), scores))
     senses = {title: node for title in chosen.values() if (node := pack.node(title)) is not None}

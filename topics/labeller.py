@@ -96,7 +96,7 @@ class Labeller:
             return None
         start, end = words[choice.mention.first].start, words[choice.mention.end - 1].end
         title = self.pack.name(candidate.node)
-        return Sense(start, end, text[start:end], title, iri(title), round(chance, 3))
+        return Sense(start, end, text[start:end], title, iri(title), round(max(choice.scores), 3))
 
     def _topic(self, ranked: Ranked) -> Topic:
         name = self.pack.name(ranked.node)

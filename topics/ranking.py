@@ -123,4 +123,4 @@ class _Shortlist:
 
 def _chance(score: float) -> float:
     """About how often a first topic with this score fits."""
-    return sigmoid(1.1 * (score - 1.4))
+    return sigmoid(0.9 * (score - 1.4))

@@ -29,10 +29,11 @@ class SenseWeights:
     plain: float = 0.7  # for the article whose title is the very phrase
     encoder: float = 14.0
     coherence: float = 4.0
+    temperature: float = 2.0  # the kinds of evidence overlap, so their sum is too sure by this factor
     doubt: float = 0.35  # a sense that is less likely, or that matters less, is not reported
 
 
-NAIVE_BAYES = SenseWeights(bayes=1, everyday=0, plain=0, encoder=0, coherence=0, doubt=0)
+NAIVE_BAYES = SenseWeights(bayes=1, everyday=0, plain=0, encoder=0, coherence=0, temperature=1, doubt=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Choice:
 
     mention: Mention
     chances: list[float]
+    scores: list[float]  # the same, calibrated
     matters: float  # the probability that the words name a thing at all, unlike "way" in "by the way"
 
     @property
@@ -77,8 +79,9 @@ class Disambiguator:
             for at, gain in enumerate(company.coherence(mention, rows)):
                 own[at] += self.weights.coherence * gain
             chances = _softmax(own)[:-1]
+            scores = _softmax([each / self.weights.temperature for each in own])[:-1]
             matters = self._matters(mention, fits[chances.index(max(chances))])
-            choices.append(Choice(mention, chances, matters))
+            choices.append(Choice(mention, chances, scores, matters))
         return choices
 
     def _alone(

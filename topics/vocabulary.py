@@ -16,7 +16,7 @@ from topics.meaning import Meaning, Term
 KEYS = 40  # of a term's neighbours are tried as the key sense
 CLUSTER = 15
 OF_CLUSTER, OF_DOMAIN = 0.45, 0.5  # what their best word weighs, where the first topic's weighs 1
-OF_JARGON = 0.85  # the user's own documents know best what their people say next
+OF_JARGON = 1.05  # the user's own documents know best what their people say next
 NEXT_TOPIC = 0.6  # what is left for each further topic
 DOMAIN_SHARE = 0.3  # of the vocabulary, at most, so that a large ontology leaves room
 

@@ -52,6 +52,8 @@ def _candidates(mention: Weighed) -> Text:
 def check_graph_file(path: Path) -> None:
     if path.suffix.lower() not in (".svg", ".graphml"):
         raise MiddlewareError(f"cannot tell what to write to {path}; end its name in .svg or .graphml")
+    if not path.parent.is_dir():
+        raise MiddlewareError(f"cannot write {path}: there is no folder {path.parent}")
 
 
 def write_graph(explanations: list[Explanation], path: Path) -> None:

@@ -106,9 +106,11 @@ def _lines(limit: int) -> Iterator[str]:
     sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)  # type: ignore[union-attr]
     if sys.stdin.isatty():
         print("Type an utterance on each line. Ctrl-C ends.", file=sys.stderr)
+    first = True
     while line := (rest := sys.stdin.readline(limit + 1)):
-        if "\0" in line:
+        if first and "\0" in line:
             raise MiddlewareError("standard input is not UTF-8 text; if it is UTF-16, save it as UTF-8")
+        first = False
         while len(rest) > limit and not rest.endswith("\n"):
             rest = sys.stdin.readline(limit + 1)
         yield line.removesuffix("\n")

@@ -97,7 +97,7 @@ async def test_a_file_and_its_chunks_are_heard_alike(pipeline):
     assert "dishwasher" in from_file.text.lower()
     assert from_file.source == str(RECORDING)
     assert from_file.start <= from_file.words[0].start < from_file.words[-1].end <= from_file.end
-    for audio in (live(), chunks(speech(), 1001)):
+    for audio in (live(), chunks(speech(), 1001), bytearray(speech())):
         [event] = [event async for event in pipeline.listen(audio)]
         assert (event.text, event.source, event.words) == (from_file.text, None, None)
 

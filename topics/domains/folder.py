@@ -83,6 +83,10 @@ def find_domains(folder: Path) -> list[DomainFiles]:
         raise DomainError(folder, f"the name {odd[0]!a} is not UTF-8; rename the file")
     if not sources:
         raise DomainError(folder, "holds no domain; add a file such as kitchen.yaml with a list of terms")
+    if {"nlu", "domain"} <= names.keys() or {"data", "domain", "config"} <= names.keys():
+        log.warning(
+            "%s looks like one Rasa bot; to make it one domain, give the folder that holds it", folder
+        )
     return [DomainFiles(name, tuple(files), tuple(shared)) for name, files in sources.items()]
 
 

@@ -38,7 +38,7 @@ class Source:
         match = from_bytes(self.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
         if match is None or "\0" in str(match):
             raise self.error("not a text file; save it as UTF-8")
-        text = re.sub(r"\r+\n?", "\n", str(match))
+        text = re.sub(r"\r\r?\n|\r", "\n", str(match))
         # Pasting from a web page or a chat brings no-break spaces and code fences along.
         return re.sub(r"(?m)^```\w*$", "", text.replace("\xa0", " "))
 
