@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from topics.dialog import DialogState
-
 from middleware.errors import Refused
 from middleware.events import Reply
 from middleware.settings import Limits
+from topics.dialog import DialogState
 
 ANYONE = ""  # the one user that all clients without a token are
 MAX_ID = 128

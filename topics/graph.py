@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,11 +95,8 @@ def central_topics(pack: Pack, senses: dict[str, int], cover: bool) -> list[Rank
             covering.append(node)
             waiting = [part for part in waiting if node not in part]
     chosen = list(dict.fromkeys([*covering, *order]))[: min(2 * len(senses), MOST)]
+    scores = accumulate(((connectivity[node] + rank[node]) / (len(senses) + 1) for node in chosen), min)
     return [
-        Ranked(
-            node,
-            (connectivity[node] + rank[node]) / (len(senses) + 1),
-            tuple(title for title, part in graph.parts.items() if node in part),
-        )
-        for node in sorted(chosen, key=order.index)
+        Ranked(node, score, tuple(title for title, part in graph.parts.items() if node in part))
+        for node, score in zip(chosen, scores, strict=True)
     ]

@@ -9,6 +9,7 @@ import numpy as np
 from kb_cache.encoder import WIDTH, Encoder, Reading, Vectors, unit
 from kb_cache.names import CATEGORY, iri
 from kb_cache.pack import Classifier, Pack
+from kb_cache.words import is_content
 from topics.clues import Clue, Clues
 from topics.meaning import Meaning, Sense, Topic, Word
 from topics.mentions import Mention, mentions, tagged
@@ -21,6 +22,7 @@ SOUNDS_LIKE = 0.3  # above this cosine, a topic speaks for its senses
 CONTEXT = 0.6  # the whole text's part in a mention's vector, beside its own word pieces
 NAMES = 0.7  # the part of its names' vectors in what a text sounds like
 SURE = 0.95
+LIGHT = 25  # scenes
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +70,10 @@ class Labeller:
         spoken, setting = sigmoid(traits[Classifier.SPOKEN]), _setting(actions, likeness, dialog)
         choices = self._senses.choose(words, found, _in_context(found, words, reading), spoken, setting)
         senses = [self._sense(text, words, choice) for choice in choices]
-        if self.strategy != "default" or not words:
-            ranked = self._central(choices, senses) if choices else []
+        if self.strategy != "default":
+            ranked = self._central(choices, senses)
+        elif not any(map(self._tells, words)):
+            ranked = []
         else:
             chosen = [choice.best[0] for choice, sense in zip(choices, senses, strict=True) if sense]
             if names := [candidate.node for candidate in chosen if candidate.proper]:
@@ -86,6 +90,11 @@ class Labeller:
         topics = tuple(map(self._topic, ranked))
         meaning = Meaning(text, tuple(words), tuple(repairs), tuple(filter(None, senses)), topics, reading)
         return Analysis(meaning, choices)
+
+    def _tells(self, word: Word) -> bool:
+        """Numbers and the verbs that fit any scene, as in "give me two", make no subject by themselves."""
+        is_light = word.pos == "VERB" and self.pack.spread(word.lemma) >= LIGHT
+        return is_content(word.text) and word.pos != "NUM" and not is_light
 
     def _likeness(self, vector: Vectors) -> Vectors:
         return np.einsum("ij,j->i", self.pack.topic_vectors, vector)  # `@` would wake BLAS's threads

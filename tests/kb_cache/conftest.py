@@ -8,7 +8,7 @@ from middleware.cli import main
 
 @pytest.fixture
 def run(monkeypatch, capfd, tmp_path):
-    """Runs the command in this process, with a cache of its own. Gives its status, its JSON and its errors."""
+    """Runs the command in this process, with a cache of its own. Gives its status, JSON and errors."""
     monkeypatch.setenv("ABOUTNESS_CACHE", str(tmp_path / "cache"))
 
     def run(*arguments):

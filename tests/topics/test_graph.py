@@ -64,7 +64,7 @@ def test_top_connectivity_takes_twice_as_many_topics_as_senses_and_may_miss_one(
 
 def test_max_coverage_represents_every_sense():
     found = labels(cover=True)
-    assert (len(found), found[0], found[-1]) == (6, "Appliances", "Fruit")
+    assert (len(found), found[0], found[1]) == (6, "Appliances", "Fruit")
 
 
 @pytest.mark.parametrize("seed", range(10))

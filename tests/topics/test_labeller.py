@@ -56,7 +56,9 @@ def test_activities_count(labeller):
     assert "Weather" in labels(labeller.label("is it going to rain"))
 
 
-@pytest.mark.parametrize("text", ["yes please", "no thanks", "hmm let me see", "", "  ", "?!", "uh"])
+@pytest.mark.parametrize(
+    "text", ["yes please", "no thanks", "hmm let me see", "give me two", "", "  ", "?!", "uh"]
+)
 def test_talk_about_nothing_has_no_topic(labeller, text):
     assert labeller.label(text).topics == ()
 
