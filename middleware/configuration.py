@@ -153,7 +153,7 @@ def _meant(key: str) -> str | None:
 def _explain(error: ErrorDetails, layers: Mapping[str, Table]) -> str:
     path = [part for part in error["loc"] if isinstance(part, str)]
     key = ".".join(path)
-    source = max(reversed(layers), key=lambda name: _depth_reached(layers[name], path))
+    source = max(reversed(list(layers)), key=lambda name: _depth_reached(layers[name], path))
     if error["type"] == "extra_forbidden":
         meant = _meant(key)
         return f"{source}: unknown setting {key!r}" + (f"; did you mean {meant!r}?" if meant else "")

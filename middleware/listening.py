@@ -56,6 +56,6 @@ async def _feed(speech: SpeechStream, chunks: Chunks) -> None:
         else:
             source = iter([chunks] if isinstance(chunks, bytes | bytearray | memoryview) else chunks)
             while (next_chunk := await asyncio.to_thread(next, source, None)) is not None:  # it may block
-                await speech.feed(next_chunk)
+                await speech.feed(bytes(next_chunk))
     finally:
         speech.end()

@@ -22,7 +22,7 @@ SOUNDS_LIKE = 0.3  # above this cosine, a topic speaks for its senses
 CONTEXT = 0.6  # the whole text's part in a mention's vector, beside its own word pieces
 NAMES = 0.7  # the part of its names' vectors in what a text sounds like
 SURE = 0.95
-LIGHT = 25  # scenes
+LIGHT = 50  # scenes
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ class Labeller:
         return Analysis(meaning, choices)
 
     def _tells(self, word: Word) -> bool:
-        """Numbers and the verbs that fit any scene, as in "give me two", make no subject by themselves."""
+        """Numbers and the verbs that fit any scene, as in "take two", make no subject by themselves."""
         is_light = word.pos == "VERB" and self.pack.spread(word.lemma) >= LIGHT
         return is_content(word.text) and word.pos != "NUM" and not is_light
 
