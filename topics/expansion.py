@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 DROP = 0.5  # ITE drops a cluster that overlaps an earlier one by more
-MERGE = 0.5  # CTE merges two clusters that overlap by more
+MERGE = 0.8  # CTE merges two clusters that overlap by more
 
 
 class Graph(Protocol):
