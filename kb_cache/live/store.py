@@ -113,7 +113,7 @@ class Store:
         """Returns how many entries there were. Their text leaves the files too."""
         with self._mending():
             count = self._cache.clear()
-            with closing(sqlite3.connect(self.folder / DBNAME, BUSY_SECONDS)) as database:
+            with closing(sqlite3.connect(self.folder / DBNAME, timeout=BUSY_SECONDS)) as database:
                 database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
             return count
         return 0
