@@ -22,3 +22,8 @@ def compress(vectors: NDArray[np.floating]) -> NDArray[np.uint8]:
 def decompress(codes: NDArray[np.uint8]) -> Vectors:
     """Vectors whose dot products with others estimate the originals' cosines without bias."""
     return _TABLE.take(codes, axis=0).reshape(len(codes), WIDTH)
+
+
+def directions(vectors: NDArray[np.floating]) -> NDArray[np.int8]:
+    """A byte a dimension, for the few vectors that need more than two bits. Their lengths are lost."""
+    return np.rint(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)

@@ -70,19 +70,17 @@ class Labeller:
         spoken, setting = sigmoid(traits[Classifier.SPOKEN]), _setting(actions, likeness, dialog)
         choices = self._senses.choose(words, found, _in_context(found, words, reading), spoken, setting)
         senses = [self._sense(text, words, choice) for choice in choices]
+        chosen = [choice for choice, sense in zip(choices, senses, strict=True) if sense]
         if self.strategy != "default":
-            ranked = self._central(choices, senses)
+            ranked = self._central(chosen)
         elif not any(map(self._tells, words)):
             ranked = []
         else:
-            chosen = [choice.best[0] for choice, sense in zip(choices, senses, strict=True) if sense]
-            if names := [candidate.node for candidate in chosen if candidate.proper]:
+            if names := [choice.best[0].node for choice in chosen if choice.best[0].proper]:
                 # The encoder reads a name by its spelling; the pack knows what it stands for.
                 likeness = self._likeness(unit(reading.vector + NAMES * pack.vectors(names).mean(axis=0)))
             # A name or a thing that surely matters rules out talk about nothing.
-            sure = max(
-                (each.matters for each, sense in zip(choices, senses, strict=True) if sense), default=0
-            )
+            sure = max((choice.matters for choice in chosen), default=0)
             empty = sigmoid(traits[Classifier.EMPTY]) * (sure < SURE)
             ranked = self._ranker.rank(
                 [*self._clues.of_things(choices, senses), *actions], likeness, empty, dialog
@@ -111,10 +109,10 @@ class Labeller:
         name = self.pack.name(ranked.node)
         return Topic(name.removeprefix(CATEGORY), iri(name), round(ranked.score, 3), ranked.because)
 
-    def _central(self, choices: Sequence[Choice], senses: Sequence[Sense | None]) -> list[Ranked]:
+    def _central(self, chosen: Sequence[Choice]) -> list[Ranked]:
         from topics.graph import central_topics  # scipy is slow to import
 
-        nodes = {sense.title: each.best[0].node for sense, each in zip(senses, choices, strict=True) if sense}
+        nodes = {self.pack.name(node): node for node in (choice.best[0].node for choice in chosen)}
         return central_topics(self.pack, nodes, cover=self.strategy == "max-coverage")
 
 

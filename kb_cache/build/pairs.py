@@ -14,7 +14,7 @@ from kb_cache.build.progress import Progress
 from kb_cache.build.workers import cores, in_threads
 from kb_cache.cooccurrence import COUNTS
 from kb_cache.phrases import longest
-from kb_cache.storage import Folder
+from kb_cache.storage import Folder, to_bytes
 
 MAX_TERMS_A_PARAGRAPH = 80  # a longer one is cut up, or its pairs would grow with the square of its length
 MIN_COUNT, MIN_PMI = 3, 1.8
@@ -129,5 +129,5 @@ def write_cooccurrence(
     steps = np.searchsorted(COUNTS, edges.data).clip(1, len(COUNTS) - 1).astype(np.uint8)
     out.write_table("terms.edges", len(terms), edges.row, others=edges.col.astype(np.uint16), counts=steps)
     out.write_array("terms.totals", np.bincount(edges.row, COUNTS[steps], len(terms)).astype(np.float32))
-    out.write_array("terms.spoken", np.rint(spoken[order] * 255).astype(np.uint8))
+    out.write_array("terms.spoken", to_bytes(spoken[order]))
     out.write_array("terms.vectors", codes[order])

@@ -16,6 +16,7 @@ from kb_cache.encoder import Vectors, unit
 from kb_cache.names import CATEGORY
 from kb_cache.pack import TopicKind
 from kb_cache.storage import to_bytes
+from kb_cache.vectors import directions
 
 DIRECT = 0.8  # a source's category, where the lexicon's most typical member is 1
 STEP = 0.7  # what is left of a membership one category further up
@@ -51,8 +52,7 @@ class Topics:
         job.out.write_array("topics.nodes", np.array(nodes, np.uint32))
         job.out.write_array("topics.kinds", kinds)
         job.out.write_array("topics.wider", self._wider())
-        scaled = centres * 127 / np.abs(centres).max(axis=1, keepdims=True)
-        job.out.write_array("topics.vectors", np.rint(scaled).astype(np.int8))
+        job.out.write_array("topics.vectors", directions(centres))
         found = memberships.tocoo()
         topics, weights = found.col.astype(np.uint16), to_bytes(found.data)
         job.out.write_table("nodes.topics", size, found.row, topics=topics, weights=weights)

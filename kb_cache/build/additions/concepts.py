@@ -18,7 +18,7 @@ from kb_cache.names import CATEGORY, unqualified
 from kb_cache.pack import Pack, TopicKind
 from kb_cache.placing import DIRECT, Placer, ancestry, definition, is_work
 from kb_cache.storage import Folder
-from kb_cache.vectors import compress, decompress
+from kb_cache.vectors import compress, decompress, directions
 from kb_cache.words import fold
 
 NEW_TOPICS = 1_000
@@ -145,8 +145,7 @@ class Concepts:
             if vectors := [vector for vector in map(self._vector, titles) if vector is not None]:
                 centre += unit(np.sum(vectors, axis=0))
         before, nodes = old.array("topics.vectors"), [self._nodes[CATEGORY + label] for label in labels]
-        scaled = np.rint(centres * 127 / np.abs(centres).max(axis=1, keepdims=True)).astype(before.dtype)
-        job.out.write_array("topics.vectors", np.concatenate([before, scaled]))
+        job.out.write_array("topics.vectors", np.concatenate([before, directions(centres)]))
         job.out.write_array(
             "topics.nodes", np.append(self.moved[self._base.topic_nodes], nodes).astype(np.uint32)
         )
